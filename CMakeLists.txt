@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(Boldscope VERSION 0.1.0 LANGUAGES C CXX)
+
+option(BOLDSCOPE_GUI "Build the window" ON)
+option(BOLDSCOPE_CUDA "Build the CUDA back end where nvcc is found" ON)
+option(BOLDSCOPE_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20) # CMake 3.25.1 does not know that nvcc has it
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Eigen, Qt and GoogleTest take longer to parse than our files do to compile, so files are built in groups.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 8 CACHE STRING "")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers;-Werror>")
+include(GNUInstallDirs)
+
+add_subdirectory(compute)
+add_subdirectory(app)
+if(BOLDSCOPE_GUI)
+  add_subdirectory(gui)
+endif()
+add_subdirectory(packaging)
+if(BOLDSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,120 @@
+#include "app/analysis/designs.hpp"
+#include "app/io/design_file.hpp"
+#include "compute/core/error.hpp"
+
+#include <set>
+
+namespace boldscope {
+namespace {
+
+Index observationsOf(const Run& maps, const Settings& settings) {
+    if (settings.test != "paired") return maps.scans;
+    if (maps.scans % 2 != 0) throw InputError(fmt::format("a paired test needs an even number of maps, not {}", maps.scans), "test");
+    return maps.scans / 2;
+}
+
+/// The row of each observation: by participant_id where there is one, and else in order.
+std::vector<Index> rowsOfSubjects(const Table& table, const Run& maps, Index observations) {
+    const int identity = table.find("participant_id");
+    std::vector<Index> rows;
+    if (identity < 0 && table.size() != observations) refuse("has {} rows for {} subjects", table.size(), observations);
+    if (identity >= 0 && std::ssize(maps.files) != maps.scans) refuse("has participant_id, which needs a file per subject");
+    for (Index i = 0; i < observations; ++i) {
+        if (identity < 0) {
+            rows.push_back(i);
+            continue;
+        }
+        const std::string label = BidsName(stemOf(maps.files[i])).value("sub");
+        const auto row = std::ranges::find_if(table.rows, [&](const auto& cells) { return lowered(cells[identity]) == lowered("sub-" + label) || cells[identity] == label; });
+        if (label.empty() || row == table.rows.end()) refuse("has no participant_id for {}", maps.files[i].filename().string());
+        rows.push_back(row - table.rows.begin());
+    }
+    return rows;
+}
+
+/// A column of numbers as it is, and one of words as an indicator for each but the first.
+void addCovariate(Design& design, const Table& table, const std::vector<Index>& rows, Index column) {
+    const std::string name = table.header.empty() ? fmt::format("covariate{}", column + 1) : table.header[column];
+    const auto addCentred = [&](const std::string& label, const std::function<double(Index)>& valueOf) {
+        Vector values(rows.size());
+        std::ranges::transform(rows, values.begin(), valueOf);
+        if (values.minCoeff() < values.maxCoeff()) design.add(label, Role::Confound, values.array() - values.mean());
+    };
+    if (std::ranges::any_of(rows, [&](Index row) { return table.missing(row, column) || table.tryNumber(row, column); })) {
+        addCentred(name, [&](Index row) { return table.number(row, column); });
+        return;
+    }
+    std::set<std::string> levels;
+    for (const Index row : rows) levels.insert(lowered(table.rows[row][column]));
+    levels.erase(levels.begin());
+    for (const std::string& level : levels) {
+        addCentred(fmt::format("{}_{}", name, level), [&](Index row) { return lowered(table.rows[row][column]) == level ? 1 : 0; });
+    }
+}
+
+void addCovariates(Design& design, const Run& maps, const Settings& settings) {
+    const Table table = parseTable(readText(settings.covariates));
+    const auto rows = rowsOfSubjects(table, maps, design.matrix.rows());
+    for (Index column = 0; column < table.width(); ++column) {
+        const bool wanted = settings.covariateColumns.empty() ? table.header.empty() || !table.header[column].empty()
+            : std::ranges::count(splitList(settings.covariateColumns, ","), column, [&](const auto& name) { return table.find(name); }) > 0;
+        if (wanted && column != table.find("participant_id")) addCovariate(design, table, rows, column);
+    }
+    for (const std::string& name : splitList(settings.covariateColumns, ",")) {
+        if (table.find(name) < 0) refuse("has no column '{}'", name);
+    }
+}
+
+Contrast singleColumn(const std::string& name) { return {name, false, {name}, Matrix::Ones(1, 1)}; }
+
+void useGivenDesign(Designs& designs, const Path& path, Index observations) {
+    const DesignFile file = readDesignFile(path);
+    if (file.design.matrix.rows() != observations) refuse("{}: has {} rows for {} maps", path.string(), file.design.matrix.rows(), observations);
+    designs.runs[0] = file.design;
+    designs.files.push_back(path);
+    designs.defaultContrasts = file.contrasts;
+    if (file.contrasts.empty() && file.design.find("mean") >= 0) designs.defaultContrasts = {singleColumn("mean")};
+    if (designs.defaultContrasts.empty()) std::ranges::transform(file.design.names, std::back_inserter(designs.defaultContrasts), singleColumn);
+}
+
+} // namespace
+
+Designs designGroup(const Run& maps, const Settings& settings) {
+    const Index count = observationsOf(maps, settings);
+    Designs designs{{Design(count)}};
+    Design& design = designs.runs[0];
+    if (!settings.designs.empty()) {
+        concerning("design", [&] { useGivenDesign(designs, settings.designs[0], count); });
+    } else if (settings.test == "two-sample") {
+        const Index first = settings.split.value_or(count / 2);
+        if (first >= count || (!settings.split && count % 2 != 0)) {
+            throw InputError(fmt::format("say with --split how many of the {} maps are the first group", count), "split");
+        }
+        Vector inFirst = Vector::Zero(count);
+        inFirst.head(first).setOnes();
+        design.add("first", Role::Task, inFirst);
+        design.add("second", Role::Task, Vector::Ones(count) - inFirst);
+        designs.defaultContrasts = {{"difference", false, design.names, Eigen::RowVector2d(1, -1)}};
+    } else {
+        design.add(settings.test == "paired" ? "difference" : "mean", Role::Task, Vector::Ones(count));
+        designs.defaultContrasts = {singleColumn(design.names[0])};
+    }
+    if (!settings.covariates.empty()) {
+        concerning("covariates", [&] { about(settings.covariates, [&] { addCovariates(design, maps, settings); }); });
+    }
+    designs.facts.push_back({"Design", fmt::format("{} columns for {} observations", design.names.size(), count), settings.designs.empty() ? settings.test : "as given"});
+    return designs;
+}
+
+Buffer<float> groupSeries(const Run& maps, const Mask& mask, const Settings& settings) {
+    const Index count = observationsOf(maps, settings);
+    auto series = hostBuffer(count, mask.size());
+    for (Index row = 0; row < count; ++row) {
+        const float* own = maps.volumes.scans.row(row);
+        const float* pair = count < maps.scans ? maps.volumes.scans.row(row + count) : nullptr;
+        std::ranges::transform(mask.voxels, series.row(row), [&](int voxel) { return own[voxel] - (pair != nullptr ? pair[voxel] : 0); });
+    }
+    return series;
+}
+
+} // namespace boldscope

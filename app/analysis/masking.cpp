@@ -1,0 +1,128 @@
+#include "app/analysis/masking.hpp"
+
+#include "compute/algorithms/brain_mask.hpp"
+#include "compute/core/error.hpp"
+
+namespace boldscope {
+namespace {
+
+/// Raw MRI has a mean of tens of standard deviations, and data without a baseline has one near 0.
+constexpr float leastBaselineSnr = 3;
+constexpr Index carpetRows = 240;
+
+Mask userMask(const Settings& settings, const Geometry& grid) {
+    return concerning("mask", [&] {
+        const Image image = readImage(settings.mask, settings.orientation).onGrid(grid);
+        return Mask::where(grid, [&](int voxel) { return image.values[voxel] != 0; });
+    });
+}
+
+/// Removes the voxels that `fails`, and says so.
+void leaveOut(Masked& masked, const char* what, const std::function<bool(int)>& fails) {
+    if (const auto count = std::erase_if(masked.mask.voxels, fails); count > 0) {
+        masked.facts.push_back({"Left out", fmt::format("{} voxels", count), what});
+    }
+}
+
+void finishMask(Masked& masked, const Settings& settings, const std::string& computedFrom) {
+    if (masked.mask.size() == 0) {
+        throw InputError(settings.mask.empty() ? "no voxel of the data is usable, so the mask is empty"
+                                               : settings.mask + ": the mask misses the brain; it may be in another space", "mask");
+    }
+    masked.facts.push_back({"Mask", fmt::format("{} voxels", masked.mask.size()), settings.mask.empty() ? computedFrom : Path(settings.mask).filename().string()});
+}
+
+/// The voxels of the common grid that a run's NaNs reach.
+std::vector<char> touchedByNan(const Run& run, const Motion& motion, std::size_t index) {
+    const Geometry& grid = motion.grid.geometry;
+    if (!motion.applied()) return run.notFinite;
+    std::vector<char> touched(grid.shape.voxels());
+    if (std::ranges::count(run.notFinite, 1) == 0) return touched;
+    const Mask holes = Mask::where(run.header.geometry, [&](int voxel) { return run.notFinite[voxel] != 0; });
+    for (const Alignment& alignment : motion.runs[index]) {
+        const Transform toGrid = (alignment.transform * grid.toWorld).inverse() * holes.geometry.toWorld;
+        for (const int hole : holes.voxels) {
+            if (const Index voxel = grid.nearest(toGrid * holes.geometry.place(hole).cast<double>()); voxel >= 0) touched[voxel] = 1;
+        }
+    }
+    return dilated(touched, grid.shape);
+}
+
+} // namespace
+
+Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, const ScanPlans& plans, const std::vector<Volumes>& runs, const Settings& settings) {
+    const Geometry& grid = motion.grid.geometry;
+    const Index voxels = grid.shape.voxels();
+    Image mean{grid, std::vector<float>(voxels)};
+    Image tsnr = mean;
+    enum Fault : char { NotFinite = 1, OutOfView = 2, Flat = 4, NoSignal = 8 };
+    std::vector<char> faults(voxels);
+    const float share = 1 / static_cast<float>(runs.size());
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+        const auto& kept = plans.runs[run].kept;
+        const auto moments = momentsOver(backend, runs[run].scans, kept);
+        const auto holes = touchedByNan(loaded.runs[run], motion, run);
+        const auto inView = motion.applied() ? alwaysInView(loaded.runs[run].header.geometry, motion.transforms(run, kept), grid) : std::vector<char>(voxels, 1);
+        for (Index voxel = 0; voxel < voxels; ++voxel) {
+            const bool flat = moments.deviation[voxel] <= 1e-6F * std::abs(moments.mean[voxel]);
+            faults[voxel] = static_cast<char>(faults[voxel] | (holes[voxel] != 0 ? NotFinite : 0) | (inView[voxel] != 0 ? 0 : OutOfView) |
+                                              (flat ? Flat : 0) | (moments.mean[voxel] > 0 ? 0 : NoSignal));
+            mean.values[voxel] += share * moments.mean[voxel];
+            tsnr.values[voxel] += flat ? 0 : share * moments.mean[voxel] / moments.deviation[voxel];
+        }
+    }
+    // A sound background has a mean of two standard deviations, so only the better voxels tell.
+    const Mask varying = Mask::where(grid, [&](int voxel) { return (faults[voxel] & (Flat | NotFinite)) == 0; });
+    const auto ratios = varying.pack(tsnr.values);
+    Masked masked{.hasBaseline = quantile(ratios, 0.95) > leastBaselineSnr && quantile(ratios, 0.2) > -1};
+    if (settings.mask.empty()) masked.mask = masked.hasBaseline ? brainMask(mean) : varying;
+    else masked.mask = userMask(settings, grid);
+    const auto has = [&](Fault fault) { return [&, fault](int voxel) { return (faults[voxel] & fault) != 0; }; };
+    leaveOut(masked, "NaN or infinite, or beside such a voxel", has(NotFinite));
+    leaveOut(masked, "out of view in some scan", has(OutOfView));
+    leaveOut(masked, "flat", has(Flat));
+    if (masked.hasBaseline) leaveOut(masked, "no signal to take a percentage of", has(NoSignal));
+    if (masked.hasBaseline && !settings.mask.empty()) {
+        const float level = tissueLevel(mean.values) / 4;
+        if (10 * std::ranges::count_if(masked.mask.voxels, [&](int voxel) { return mean.values[voxel] > level; }) < masked.mask.size()) masked.mask.voxels.clear();
+    }
+    finishMask(masked, settings, "the mean image");
+    masked.facts.push_back({"Effects", masked.hasBaseline ? "percent of each voxel's mean" : "raw units", masked.hasBaseline ? "the data has a baseline" : "the data has no baseline", !masked.hasBaseline});
+    masked.mean = std::make_shared<const Image>(std::move(mean));
+    masked.tsnr = std::make_shared<const Image>(masked.mask.unpack(masked.mask.pack(tsnr.values)));
+    return masked;
+}
+
+Masked maskMaps(const Run& maps, const Settings& settings) {
+    const Geometry& grid = maps.header.geometry;
+    const Buffer<float>& values = maps.volumes.scans;
+    Eigen::ArrayXf filled = Eigen::ArrayXf::Zero(values.columns);
+    Eigen::ArrayXf change = filled;
+    for (Index map = 0; map < values.rows; ++map) {
+        const auto own = Eigen::ArrayXf::Map(values.row(map), values.columns);
+        filled += (own != 0).cast<float>();
+        change += (own - Eigen::ArrayXf::Map(values.data, values.columns)).abs();
+    }
+    Masked masked{settings.mask.empty() ? Mask::where(grid, [&](int voxel) { return filled[voxel] == static_cast<float>(values.rows); }) : userMask(settings, grid)};
+    leaveOut(masked, "NaN or infinite", [&](int voxel) { return maps.notFinite[voxel] != 0; });
+    if (values.rows > 1) leaveOut(masked, "the same in every map", [&](int voxel) { return change[voxel] == 0; });
+    if (std::ranges::none_of(masked.mask.voxels, [&](int voxel) { return filled[voxel] > 0; })) masked.mask.voxels.clear();
+    finishMask(masked, settings, "the finite voxels that are not 0");
+    masked.mean = std::make_shared<const Image>(masked.mask.unpack(std::vector<float>(masked.mask.size(), 1)));
+    return masked;
+}
+
+Quality assessQuality(Backend& backend, const Volumes& run, const Mask& mask) {
+    std::vector<std::array<int, 2>> corners;
+    const Index rows = std::min(carpetRows, mask.size());
+    for (Index row = 0; row < rows; ++row) corners.push_back({mask.voxels[row * mask.size() / rows], 0});
+    Quality quality{globalSignals(backend, run.scans, mask), gatherWindows(backend, run.scans, corners, 1, static_cast<int>(run.scans.rows))};
+    for (Index row = 0; row < rows; ++row) {
+        auto series = Eigen::ArrayXf::Map(quality.carpet.row(row), quality.carpet.columns);
+        series -= series.mean();
+        series /= std::sqrt(series.square().mean()) + 1e-20F;
+    }
+    return quality;
+}
+
+} // namespace boldscope

@@ -1,0 +1,163 @@
+#include "app/analysis/time_course.hpp"
+
+#include "app/io/table.hpp"
+
+#include <numeric>
+#include <unsupported/Eigen/FFT>
+
+namespace boldscope {
+namespace {
+
+constexpr std::size_t mostVoxelsAveraged = 500;
+constexpr double responseSeconds = 24;
+
+Vector meanColumn(const Buffer<float>& values, const std::vector<Index>& slots) {
+    Vector sum = Vector::Zero(values.rows);
+    for (const Index slot : slots) sum += Eigen::VectorXf::Map(values.readColumn(slot).data(), values.rows).cast<double>();
+    return sum / static_cast<double>(slots.size());
+}
+
+/// The periodogram, averaged over five neighbouring frequencies and scaled to a mean of 1.
+TimeCourse::Curve spectrumOf(const std::string& name, const Vector& series, double trSeconds) {
+    std::vector<double> padded(std::bit_ceil(static_cast<std::size_t>(series.size())));
+    std::ranges::copy(series, padded.begin());
+    std::vector<std::complex<double>> transform;
+    Eigen::FFT<double>().fwd(transform, padded);
+    TimeCourse::Curve curve{name};
+    const Index half = std::ssize(padded) / 2;
+    for (Index bin = 1; bin <= half; ++bin) {
+        double power = 0;
+        for (Index near = bin - 2; near <= bin + 2; ++near) power += std::norm(transform[std::clamp<Index>(near, 1, half)]) / 5;
+        curve.x.push_back(static_cast<double>(bin) / (static_cast<double>(padded.size()) * trSeconds));
+        curve.y.push_back(power / std::max(series.squaredNorm(), 1e-30));
+    }
+    return curve;
+}
+
+class EventAverages {
+public:
+    /// Events that follow each other closely are one block, and only its start counts.
+    void add(std::vector<Event> events, const Vector& signal, ScanTimes times) {
+        std::ranges::sort(events, {}, &Event::onsetSeconds);
+        std::map<std::string, double> ends;
+        for (const Event& event : events) {
+            const bool continues = event.durationSeconds > 0 && ends.contains(event.condition) && event.onsetSeconds - ends[event.condition] < 1;
+            ends[event.condition] = event.onsetSeconds + event.durationSeconds;
+            for (int lag = -1; !continues && lag * times.trSeconds <= responseSeconds + std::min(event.durationSeconds, 40.0); ++lag) {
+                const double scan = std::round((event.onsetSeconds - times.firstSeconds) / times.trSeconds) + lag;
+                if (scan < 0 || scan >= static_cast<double>(signal.size()) || std::isnan(signal[static_cast<Index>(scan)])) continue;
+                sums_[event.condition][lag * times.trSeconds] += Eigen::Vector2d(signal[static_cast<Index>(scan)], 1);
+            }
+        }
+    }
+
+    std::vector<TimeCourse::Curve> curves() const {
+        std::vector<TimeCourse::Curve> result;
+        for (const auto& [condition, lags] : sums_) {
+            auto& curve = result.emplace_back(TimeCourse::Curve{condition});
+            for (const auto& [seconds, sum] : lags) {
+                curve.x.push_back(seconds);
+                curve.y.push_back(sum.value / sum.count);
+            }
+        }
+        return result;
+    }
+
+private:
+    struct Sum {
+        double value = 0;
+        double count = 0;
+        void operator+=(const Eigen::Vector2d& more) {
+            value += more[0];
+            count += more[1];
+        }
+    };
+    std::map<std::string, std::map<double, Sum>> sums_;
+};
+
+/// The part of a fit that belongs to the conditions.
+Vector taskPart(const Design& design, const Basis& basis, const Vector& fitted) {
+    const Matrix columns = basis.q.transpose() * design.keptRows();
+    const Vector scale = columns.colwise().norm().transpose().unaryExpr([](double length) { return length > 0 ? 1 / length : 0; });
+    const Matrix unit = columns * scale.asDiagonal();
+    Vector betas = pseudoInverse(unit.transpose() * unit, 1e-10) * Vector(unit.transpose() * Vector(basis.q.transpose() * fitted));
+    for (Index column = 0; column < betas.size(); ++column) betas[column] *= design.roles[column] <= Role::Shape ? scale[column] : 0;
+    return design.matrix * betas;
+}
+
+} // namespace
+
+TimeCourse timeCourseOf(const Results& results, std::vector<Index> slots) {
+    std::erase(slots, -1);
+    if (slots.empty() || !results.series) return {};
+    const std::size_t step = divideUp(std::ssize(slots), mostVoxelsAveraged);
+    std::erase_if(slots, [index = std::size_t{0}, step](Index) mutable { return index++ % step != 0; });
+    TimeCourse course{results.masked->hasBaseline ? "% signal change" : "value"};
+    EventAverages averages;
+    double start = 0;
+    for (std::size_t run = 0; run < results.series->size(); ++run) {
+        const Basis& basis = results.modelled->model.bases[run];
+        const ScanTimes times = results.plans ? results.plans->runs[run].times() : ScanTimes{1, 1};
+        const Vector raw = meanColumn((*results.series)[run], slots);
+        const bool whitened = run < results.fits.size() && results.fits[run].filter.given();
+        const Vector filter = whitened ? meanColumn(results.fits[run].filter, slots) : Vector::Ones(1);
+        const Vector fitted = fittedSeries(basis, raw, filter);
+        const double scale = results.masked->hasBaseline ? 100 / raw.mean() : 1;
+        const Vector task = scale * taskPart(results.designs->runs[run], basis, fitted);
+        Vector residual = scale * (raw - fitted);
+        for (const int row : basis.censored) residual[row] = 0;
+        if (run == 0 && results.plans) course.spectra.push_back(spectrumOf("residuals", residual, times.trSeconds));
+        if (run == 0 && whitened) course.spectra.push_back(spectrumOf("whitened", filtered(residual, filter), times.trSeconds));
+        for (const int row : basis.censored) residual[row] = std::numeric_limits<double>::quiet_NaN();
+        for (Index row = 0; row < raw.size(); ++row) {
+            course.seconds.push_back(start + times.firstSeconds + static_cast<double>(row) * times.trSeconds);
+            course.signal.push_back(task[row] + residual[row]);
+            course.fitted.push_back(task[row]);
+            course.raw.push_back(raw[row] + 0 * residual[row]);
+        }
+        if (run < results.designs->events.size()) averages.add(results.designs->events[run], task + residual, times);
+        if (results.plans) start += static_cast<double>(results.plans->runs[run].scans()) * times.trSeconds;
+    }
+    course.eventLocked = averages.curves();
+    return course;
+}
+
+std::string TimeCourse::table() const {
+    Matrix values(seconds.size(), 4);
+    for (Index row = 0; row < values.rows(); ++row) values.row(row) << seconds[row], raw[row], signal[row], fitted[row];
+    return formatTable({"seconds", "raw", "adjusted", "fitted"}, values);
+}
+
+std::vector<double> searchedScanSeconds(const Results& results) {
+    std::vector<double> seconds;
+    double start = 0;
+    for (const ScanPlan& plan : results.plans->runs) {
+        for (Index row = 0; row < plan.span(); ++row) seconds.push_back(start + static_cast<double>(plan.first() + row) * plan.trSeconds);
+        start += static_cast<double>(plan.scans()) * plan.trSeconds;
+    }
+    return seconds;
+}
+
+std::pair<std::vector<float>, std::vector<float>> transientSeconds(const Results& results) {
+    const auto seconds = searchedScanSeconds(results);
+    auto onsets = results.transients->firstScan;
+    auto durations = results.transients->scans;
+    for (float& onset : onsets) onset = static_cast<float>(seconds[static_cast<Index>(onset)]);
+    for (float& duration : durations) duration *= static_cast<float>(results.plans->runs[0].trSeconds);
+    return {onsets, durations};
+}
+
+std::vector<double> transientCounts(const Transients& transients, const Thresholded& thresholded, Index scans) {
+    std::vector<double> changes(scans + 1);
+    for (const Cluster& cluster : thresholded.clusters) {
+        for (const int slot : cluster.slots) {
+            ++changes[static_cast<Index>(transients.firstScan[slot])];
+            --changes[static_cast<Index>(transients.firstScan[slot] + transients.scans[slot])];
+        }
+    }
+    std::partial_sum(changes.begin(), changes.end(), changes.begin());
+    changes.pop_back();
+    return changes;
+}
+
+} // namespace boldscope

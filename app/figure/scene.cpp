@@ -1,0 +1,79 @@
+#include "app/figure/scene.hpp"
+
+namespace boldscope {
+namespace {
+
+
+
+/// Of a sample of the values that are not 0.
+float nonZeroQuantile(const std::vector<float>& values, double share, bool magnitudes) {
+    std::vector<float> sample;
+    for (std::size_t i = 0; i < values.size(); i += (values.size() / 30000) | 1) {
+        if (values[i] != 0) sample.push_back(magnitudes ? std::abs(values[i]) : values[i]);
+    }
+    return quantile(sample, share);
+}
+
+} // namespace
+
+Layer Layer::of(std::string name, Shared<Image> image, std::string colours) {
+    const float least = std::min(0.F, nonZeroQuantile(image->values, 0.02, false));
+    const float most = nonZeroQuantile(image->values, 0.995, false);
+    const bool isMask = most == nonZeroQuantile(image->values, 0, false);
+    return {std::move(name), std::move(image), std::move(colours), least, std::max(most * (isMask ? 2.5F : 1.1F), least + 1e-6F)};
+}
+
+Overlay::Overlay(const Results& results, const MapResult& result, const std::function<bool(int)>& shown)
+    : z(result.mask->unpack(result.map->z)), colour(z), title(result.title()), legend(result.thresholded->legend) {
+    const Thresholded& thresholded = *result.thresholded;
+    const Threshold& threshold = thresholded.threshold;
+    std::vector<float> alive(thresholded.labels.size());
+    for (int slot = 0; slot < std::ssize(alive); ++slot) alive[slot] = thresholded.labels[slot] > 0 && (!shown || shown(slot)) ? 1 : 0;
+    survives = result.mask->unpack(alive);
+    sided = threshold.sided;
+    byHeight = !shown && threshold.minVoxels == 1 && threshold.method <= Method::PermVoxel;
+    const auto [least, most] = std::ranges::minmax(result.map->z);
+    const float peak = std::max(threshold.directed(least), threshold.directed(most));
+    critical = std::isfinite(thresholded.criticalZ) ? static_cast<float>(thresholded.criticalZ) : peak;
+    colourScale = {"z", critical, std::max(peak, critical + 1)};
+    const bool hasEffect = !result.map->effect.empty();
+    effect = hasEffect ? result.mask->unpack(result.map->effect) : z;
+    effectScale = {hasEffect ? (results.masked->hasBaseline ? "effect, %" : "effect") : "z", 0, std::max(nonZeroQuantile(effect.values, 0.995, true), 1e-20F)};
+}
+
+void Overlay::colourBy(const Mask& mask, const std::vector<float>& values, const std::string& label, bool isSigned) {
+    colour = mask.unpack(values);
+    const auto [least, most] = std::ranges::minmax(values);
+    colourScale = {label, 0, std::max({-least, most, 1e-20F}), isSigned};
+}
+
+Colour Overlay::colourOf(float value, const OverlayStyle& style) const {
+    static const std::array maps{&ColourMap::named("warm"), &ColourMap::named("cool"), &ColourMap::named("red-yellow"), &ColourMap::named("blue-cyan"), &ColourMap::named("forest")};
+    const Scale& range = scale(style);
+    return maps[range.isSigned ? (style.classicColours ? 2 : 0) + (value < 0 ? 1 : 0) : 4]->at((std::abs(value) - range.low) / (range.high - range.low));
+}
+
+Layer underlayOf(const Results& results, const Mask& mask) {
+    const Anatomy* anatomy = results.anatomy.get();
+    if (mask.geometry.space == Space::Mni) {
+        const bool normalised = anatomy != nullptr && anatomy->normalised;
+        return Layer::of("Template", normalised ? anatomy->underlay : standardTemplate(false));
+    }
+    if (anatomy != nullptr && anatomy->t1ToRun) return Layer::of("T1", anatomy->steps[0].target);
+    return Layer::of(results.plans ? "Mean image" : "Mask", results.masked->mean);
+}
+
+
+
+Scene sceneOf(const Results& results, const MapResult& result) {
+    return {.layers = {underlayOf(results, *result.mask)}, .overlay = std::make_shared<const Overlay>(results, result),
+            .brain = result.mask->bounds(), .oriented = result.mask->geometry.space != Space::Unknown};
+}
+
+Scene sceneOf(const Registered& step) {
+    Scene scene{.layers = {Layer::of("Target", step.target), Layer::of("Contours", step.moved, "warm")}, .brain = step.brain};
+    scene.layers[1].contours = true;
+    return scene;
+}
+
+} // namespace boldscope

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "app/analysis/results.hpp"
+#include "app/figure/picture.hpp"
+
+namespace boldscope {
+
+/// An image on any grid, placed by world coordinates. Values at or below `low` are see-through.
+struct Layer {
+    std::string name;
+    Shared<Image> image;
+    std::string colours = "grey";
+    float low = 0;
+    float high = 1;
+    float opacity = 1;
+    bool visible = true;
+    bool contours = false; ///< draw only the lines where it crosses two levels
+    std::string file;      ///< empty for one that the analysis made
+
+    /// With a range that shows the image well.
+    static Layer of(std::string name, Shared<Image> image, std::string colours = "grey");
+};
+
+struct OverlayStyle {
+    bool transparent = false; ///< colour by effect, fade below the threshold, and outline what survives
+    bool smooth = false;      ///< interpolate, and then threshold
+    bool classicColours = false;
+    float opacity = 1;
+    bool visible = true;
+};
+
+/// A thresholded map, ready to be drawn.
+struct Overlay {
+    Image z;
+    Image survives; ///< 1 or 0
+    Image colour;   ///< what the hard threshold is coloured by: z, unless something else was chosen
+    Image effect;   ///< what the transparent one is coloured by
+    Sided sided = Sided::Two;
+    float critical = 0;
+    bool byHeight = true; ///< whether all that lies above `critical` survives
+
+    struct Scale {
+        std::string label;
+        float low = 0;
+        float high = 1;
+        bool isSigned = true;
+    };
+    Scale colourScale;
+    Scale effectScale;
+    std::string title;
+    std::string legend;
+
+    /// `shown` may limit the survivors further.
+    explicit Overlay(const Results& results, const MapResult& result, const std::function<bool(int slot)>& shown = {});
+    void colourBy(const Mask& mask, const std::vector<float>& values, const std::string& label, bool isSigned);
+    const Scale& scale(const OverlayStyle& style) const { return style.transparent && colourScale.isSigned ? effectScale : colourScale; }
+    Colour colourOf(float value, const OverlayStyle& style) const;
+};
+
+struct Scene {
+    std::vector<Layer> layers; ///< bottom first
+    Shared<Overlay> overlay;
+    OverlayStyle style;
+    Eigen::AlignedBox3d brain; ///< what views are cropped to
+    bool radiological = false;
+    bool oriented = true; ///< whether left and right are known
+    Colour background;
+};
+
+/// The T1, the template or the mean image, whichever suits the map.
+Layer underlayOf(const Results& results, const Mask& mask);
+
+Scene sceneOf(const Results& results, const MapResult& result);
+/// One image's contours over the other.
+Scene sceneOf(const Registered& step);
+
+} // namespace boldscope

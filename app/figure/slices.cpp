@@ -1,0 +1,158 @@
+#include "app/figure/slices.hpp"
+
+#include "compute/core/parallel.hpp"
+
+#include <cstring>
+
+namespace boldscope {
+namespace {
+
+/// Calls `visit(x, y, point in the grid's voxels)` for each pixel.
+template <class Visit> void forPixels(const Plane& plane, const Geometry& grid, const Visit& visit) {
+    const Transform toVoxels = grid.toWorld.inverse();
+    const Point step = toVoxels.linear() * plane.right;
+    parallelFor(plane.height, [&](Index y) {
+        Point point = toVoxels * plane.worldAt(0.5, static_cast<double>(y) + 0.5);
+        for (Index x = 0; x < plane.width; ++x, point += step) visit(x, y, point);
+    });
+}
+
+/// Paints the pixels whose class is higher than a neighbour's.
+void outline(Picture& picture, const std::vector<char>& classes, const std::function<Colour(int)>& colourOf) {
+    const Index width = picture.width;
+    for (Index i = width; i + width < std::ssize(classes); ++i) {
+        if (classes[i] > std::min({classes[i - 1], classes[i + 1], classes[i - width], classes[i + width]})) picture.pixels[i] = colourOf(classes[i]);
+    }
+}
+
+void drawLayer(Picture& picture, const Layer& layer, const Plane& plane, bool isBase) {
+    const ColourMap& colours = ColourMap::named(layer.colours);
+    const float scale = 1 / (layer.high - layer.low);
+    std::vector<char> bands(layer.contours ? picture.pixels.size() : 0);
+    // On white, the air around the head fades out instead of standing as a black box.
+    const float fadeIn = isBase && picture.pixels[0] != Colour{} ? 12 : 1e9F;
+    forPixels(plane, layer.image->geometry, [&](Index x, Index y, const Point& point) {
+        const Index voxel = isBase || layer.contours ? 0 : layer.image->geometry.nearest(point);
+        if (voxel < 0) return;
+        const bool interpolate = isBase || layer.contours || layer.colours == "grey";
+        const float value = interpolate ? layer.image->sample(point) : layer.image->values[voxel];
+        const float share = (value - layer.low) * scale;
+        if (!(share > 0) || value == 0) return;
+        if (layer.contours) bands[y * plane.width + x] = static_cast<char>(int{share > 0.25F} + int{share > 0.6F});
+        else picture.at(x, y) = picture.at(x, y).blendedWith(colours.at(share), layer.opacity * std::min(1.F, share * fadeIn));
+    });
+    outline(picture, bands, [&](int band) { return colours.at(band == 1 ? 0.35F : 0.85F); });
+}
+
+void drawOverlay(Picture& picture, const Overlay& overlay, const OverlayStyle& style, const Plane& plane) {
+    const bool fading = style.transparent && overlay.colourScale.isSigned;
+    const Image& coloured = fading ? overlay.effect : overlay.colour;
+    const Threshold sides{.sided = overlay.sided};
+    std::vector<char> surviving(fading ? picture.pixels.size() : 0);
+    forPixels(plane, overlay.z.geometry, [&](Index x, Index y, const Point& point) {
+        const Index voxel = overlay.z.geometry.nearest(point);
+        if (voxel < 0 || overlay.z.values[voxel] == 0) return;
+        const auto valueOf = [&](const Image& image) { return style.smooth ? image.sample(point) : image.values[voxel]; };
+        const float height = sides.directed(valueOf(overlay.z));
+        const bool survives = style.smooth ? height > overlay.critical && (overlay.byHeight || valueOf(overlay.survives) > 0.1F) : overlay.survives.values[voxel] > 0;
+        if (!survives && !fading) return;
+        const float strength = survives ? 1 : 0.8F * std::pow(std::clamp(height / std::max(overlay.critical, 1e-6F), 0.F, 1.F), 2.F);
+        const float value = overlay.colourScale.isSigned ? valueOf(coloured) : coloured.values[voxel];
+        picture.at(x, y) = picture.at(x, y).blendedWith(overlay.colourOf(value, style), strength * style.opacity);
+        if (fading) surviving[y * plane.width + x] = static_cast<char>(survives);
+    });
+    outline(picture, surviving, [](int) { return Colour{}; });
+}
+
+} // namespace
+
+Plane::Plane(int normalAxis, const Point& middle, double mmPerPixel, int columns, int rows, bool radiological)
+    : axis(normalAxis), centre(middle), right(mmPerPixel * (axis == 0 ? Point(0, -1, 0) : Point(radiological ? -1 : 1, 0, 0))),
+      down(-mmPerPixel * Point::Unit(axis == 2 ? 1 : 2)), width(columns), height(rows) {}
+
+std::array<char, 4> Plane::edgeLetters() const {
+    const auto letter = [](const Point& direction) {
+        Index along = 0;
+        direction.cwiseAbs().maxCoeff(&along);
+        return (direction[along] > 0 ? "RAS" : "LPI")[along];
+    };
+    return {letter(-right), letter(right), letter(-down), letter(down)};
+}
+
+Eigen::Vector2d Plane::extentOf(const Eigen::AlignedBox3d& box, int normalAxis) {
+    return {box.sizes()[normalAxis == 0 ? 1 : 0], box.sizes()[normalAxis == 2 ? 1 : 2]};
+}
+
+Picture drawSlice(const Scene& scene, const Plane& plane) {
+    Picture picture(plane.width, plane.height, scene.background);
+    if (picture.pixels.empty()) return picture;
+    for (const Layer& layer : scene.layers) {
+        if (layer.visible) drawLayer(picture, layer, plane, &layer == scene.layers.data());
+    }
+    if (scene.overlay && scene.style.visible) drawOverlay(picture, *scene.overlay, scene.style, plane);
+    return picture;
+}
+
+Picture drawProjection(const Scene& scene, const Plane& plane) {
+    Picture picture(plane.width, plane.height, scene.background);
+    if (!scene.overlay || picture.pixels.empty()) return picture;
+    const Overlay& overlay = *scene.overlay;
+    const Geometry& grid = overlay.z.geometry;
+    // Rays are cast on a lattice of half a voxel, and the picture is interpolated from it.
+    const double spacing = grid.voxelSize().minCoeff() / 2;
+    const Eigen::Vector2i size = (Plane::extentOf(scene.brain, plane.axis) / spacing).cast<int>().array() + 1;
+    Point front = scene.brain.center();
+    front[plane.axis] = scene.brain.min()[plane.axis];
+    const Plane lattice(plane.axis, front, spacing, size.x(), size.y(), scene.radiological);
+    const int steps = static_cast<int>(scene.brain.sizes()[plane.axis] / (1.5 * spacing)) + 1;
+    const Point step = grid.toWorld.inverse().linear().col(plane.axis) * 1.5 * spacing;
+    Image depth{{{size.x(), size.y(), 1}}, std::vector<float>(size.prod())};
+    std::vector<Index> strongest(size.prod(), -1);
+    forPixels(lattice, grid, [&](Index x, Index y, Point point) {
+        Index& best = strongest[y * size.x() + x];
+        for (int i = 0; i < steps; ++i, point += step) {
+            const Index voxel = grid.nearest(point);
+            if (voxel < 0 || overlay.z.values[voxel] == 0) continue;
+            depth.values[y * size.x() + x] += 1 / static_cast<float>(steps);
+            if (overlay.survives.values[voxel] > 0 && (best < 0 || std::abs(overlay.z.values[voxel]) > std::abs(overlay.z.values[best]))) best = voxel;
+        }
+    });
+    const Colour ink = scene.background == Colour{} ? Colour{255, 255, 255} : Colour{};
+    const OverlayStyle style{.classicColours = scene.style.classicColours};
+    std::vector<char> inside(picture.pixels.size());
+    parallelFor(std::ssize(inside), [&](Index pixel) {
+        const Index row = pixel / plane.width;
+        const Eigen::Vector2d place = lattice.pixelOf(plane.worldAt(static_cast<double>(pixel % plane.width) + 0.5, static_cast<double>(row) + 0.5));
+        const Point point(place.x() - 0.5, place.y() - 0.5, 0);
+        const Index ray = depth.geometry.nearest(point);
+        if (ray < 0) return;
+        const float thickness = depth.sample(point);
+        inside[pixel] = static_cast<char>(thickness > 0.06F);
+        picture.pixels[pixel] = strongest[ray] >= 0 ? overlay.colourOf(overlay.colour.values[strongest[ray]], style) : scene.background.blendedWith(ink, 0.22F * thickness);
+    });
+    outline(picture, inside, [&](int) { return scene.background.blendedWith(ink, 0.6F); });
+    return picture;
+}
+
+std::vector<Tile> drawLightbox(Backend& backend, const Scene& scene, int axis, int count, double mmPerPixel) {
+    static_assert(sizeof(Colour) == sizeof(float), "the kernel moves a pixel as one value");
+    const Eigen::Vector2i window = (Plane::extentOf(scene.brain, axis) / mmPerPixel).cast<int>().cwiseMax(1);
+    // Outlines need their neighbours, so each slice is drawn with a rim that is then cut off.
+    constexpr int rim = 2;
+    const auto stack = hostBuffer(Index{count} * (window.y() + 2 * rim), window.x() + 2 * rim);
+    std::vector<Tile> tiles;
+    std::vector<std::array<int, 2>> corners;
+    for (int i = 0; i < count; ++i) {
+        Point centre = scene.brain.center();
+        centre[axis] = std::round(std::lerp(scene.brain.min()[axis], scene.brain.max()[axis], 0.08 + 0.84 * (i + 0.5) / count));
+        const Picture slice = drawSlice(scene, {axis, centre, mmPerPixel, window.x() + 2 * rim, window.y() + 2 * rim, scene.radiological});
+        for (Index y = 0; y < slice.height; ++y) std::memcpy(stack.row(Index{i} * slice.height + y), &slice.pixels[y * slice.width], slice.width * sizeof(Colour));
+        corners.push_back({rim, i * slice.height + rim});
+        tiles.push_back({{axis, centre, mmPerPixel, window.x(), window.y(), scene.radiological}, {window.x(), window.y()}});
+    }
+    const auto windows = gatherWindows(backend, backend.upload(stack), corners, window.x(), window.y());
+    for (int i = 0; i < count; ++i) std::memcpy(static_cast<void*>(tiles[i].picture.pixels.data()), windows.row(i), windows.columns * sizeof(Colour));
+    return tiles;
+}
+
+} // namespace boldscope

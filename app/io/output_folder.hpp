@@ -1,0 +1,43 @@
+#pragma once
+
+#include "app/io/text.hpp"
+
+#include <mutex>
+
+namespace boldscope {
+
+inline constexpr const char* manifestName = "analysis.json";
+
+/// Replaces a file in one step, so that it is never seen half written.
+void writeFileAtomically(const Path& path, std::string_view bytes);
+
+/// Collects one analysis's files out of sight, and puts them in a folder all at once or not at all.
+class OutputFolder {
+public:
+    explicit OutputFolder(Path folder);
+    OutputFolder(const OutputFolder&) = delete;
+    OutputFolder& operator=(const OutputFolder&) = delete;
+    ~OutputFolder();
+
+    const Path& path() const { return folder_; }
+    /// Any thread may add. A name that ends in .gz is compressed.
+    void add(const std::string& name, std::string_view bytes);
+    /// The same for a file too large to build in memory; `piece(i)` gives its parts in turn.
+    void add(const std::string& name, std::size_t pieces, const std::function<std::string(std::size_t)>& piece);
+    std::vector<std::string> names() const;
+    /// Removes `replaced`, the files of the earlier analysis, and reveals the new ones, the manifest last. Refuses to
+    /// overwrite any other file, or to remove one of `inputs`.
+    void commit(const std::vector<std::string>& replaced, const std::vector<Path>& inputs);
+
+private:
+    Path stagedPath(const std::string& name) const;
+
+    Path folder_;
+    Path staging_;
+    bool created_ = false;
+    int lock_ = -1;
+    std::mutex mutex_;
+    std::vector<std::string> names_;
+};
+
+} // namespace boldscope

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "app/analysis/results.hpp"
+
+namespace boldscope {
+
+/// One HTML page that needs no other file.
+std::string formatReport(const Results& results, Backend& backend);
+/// A paragraph for a paper, written from the settings that were used.
+std::string methodsParagraph(const Results& results);
+
+} // namespace boldscope

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "compute/core/view.hpp"
+
+namespace boldscope {
+
+/// For each pattern (a row of `order` and `signs`), and within each group of n values: out[i] = sign[i] · in[order[i]].
+struct SignedPermutation {
+    static constexpr const char* name = "signed permutation";
+    View<const double> values; ///< one row
+    Indices order;
+    Indices signs;
+    View<double> shuffled; ///< a row per pattern
+
+    Index bytes() const { return values.bytes() + shuffled.bytes(); }
+    View<double> result() const { return shuffled; }
+};
+
+/// Shuffles that are multiplied with the data together.
+constexpr int shuffleTile = 16;
+
+/// Interleaves shuffled designs: tiles[s ÷ 16][value × 16 + s mod 16]. The last tile is filled up with zeros.
+struct TileShuffles {
+    static constexpr const char* name = "tile shuffles";
+    View<const double> shuffled;
+    Out tiles;
+
+    Index bytes() const { return shuffled.bytes() + tiles.bytes(); }
+    Out result() const { return tiles; }
+};
+
+/// The partial correlation of every shuffled design with every voxel: signed for one tested column, and the root of
+/// partial R² for several. A design is orthonormal columns, the tested ones first.
+struct ShuffledFit {
+    static constexpr const char* name = "shuffled fits";
+    In residuals; ///< of the nuisance model, unit length, and 0 in the padding
+    In tiles;
+    int tested = 1;
+    int nuisance = 0;
+    bool twoSided = false;
+    Out maxima; ///< 1 × (16 × tiles), zeroed; or else
+    Out maps;   ///< (16 × tiles) × voxels
+
+    Index bytes() const { return residuals.bytes() + maps.bytes(); }
+    Out result() const { return maps.given() ? maps : maxima; }
+};
+
+/// Which voxels of a mask touch. Voxels sit in a grid with an empty rim, so a neighbour is a fixed step away.
+struct Neighbourhood {
+    Indices cells; ///< each voxel's index in that grid
+    Indices slots; ///< each cell's voxel, or −1
+    Indices steps; ///< ascending, so the first half leads to earlier voxels
+};
+
+/// Table knots per unit of √−log(1 − r²), in which both t and z are smooth.
+constexpr float heightKnotsPerUnit = 1024;
+
+/// Maps of partial correlations, with the table that turns them into the statistic whose clusters are measured.
+struct NullMaps {
+    In maps;
+    In heights;
+    Neighbourhood neighbourhood;
+    bool twoSided = false;
+};
+
+struct LargestCluster {
+    static constexpr const char* name = "largest cluster";
+    NullMaps in;
+    float correlation = 0; ///< what a voxel must exceed
+    float height = 0;      ///< the same threshold as a height; mass is what lies above it
+    bool byMass = false;
+    Out maxima; ///< 1 × maps, zeroed
+
+    Index bytes() const { return in.maps.bytes(); }
+    Out result() const { return maxima; }
+};
+
+struct LargestTfce {
+    static constexpr const char* name = "largest TFCE";
+    NullMaps in;
+    Out maxima; ///< 1 × maps, zeroed
+
+    Index bytes() const { return in.maps.bytes(); }
+    Out result() const { return maxima; }
+};
+
+} // namespace boldscope

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "compute/kernels/permutation.hpp"
+#include "compute/math/number.hpp"
+
+namespace boldscope::math {
+
+BOLDSCOPE_SHARED double shuffledValue(const double* group, const int* order, const int* signs, int index) {
+    return signs[index] * group[order[index]];
+}
+
+BOLDSCOPE_SHARED float tiledValue(const TileShuffles& k, Index tile, Index entry) {
+    const Index shuffle = tile * shuffleTile + entry % shuffleTile;
+    return shuffle < k.shuffled.rows ? static_cast<float>(k.shuffled.row(shuffle)[entry / shuffleTile]) : 0.F;
+}
+
+/// The partial correlations of one tile of shuffles. `dots(column)` multiplies that column of them with the voxel.
+template <class F, class Dots> BOLDSCOPE_SHARED Registers<F, shuffleTile> partialCorrelations(const ShuffledFit& k, const Dots& dots) {
+    Registers<F, shuffleTile> tested;
+    Registers<F, shuffleTile> nuisance;
+    for (int column = 0; column < k.tested + k.nuisance; ++column) {
+        const Registers<F, shuffleTile> dot = dots(column);
+        BOLDSCOPE_UNROLL
+        for (int i = 0; i < shuffleTile; ++i) {
+            if (column >= k.tested) nuisance[i] += dot[i] * dot[i];
+            else tested[i] += k.tested == 1 ? dot[i] : dot[i] * dot[i];
+        }
+    }
+    BOLDSCOPE_UNROLL
+    for (int i = 0; i < shuffleTile; ++i) {
+        tested[i] = (k.tested == 1 ? tested[i] : sqrt(tested[i])) * inverseSqrt(max(F(1.F) - nuisance[i], F(1e-7F)));
+    }
+    return tested;
+}
+
+BOLDSCOPE_SHARED float heightOf(In table, float correlation) {
+    const float place = heightKnotsPerUnit * sqrt(-::log1pf(-min(correlation * correlation, 0.9999999F)));
+    const int knot = static_cast<int>(min(place, static_cast<float>(table.columns - 2)));
+    return table.data[knot] + (place - static_cast<float>(knot)) * (table.data[knot + 1] - table.data[knot]);
+}
+
+/// Masses are summed as integers, which no order of addition changes.
+constexpr float massUnitsPerOne = 1 << 20;
+
+BOLDSCOPE_SHARED unsigned long long clusterShare(const LargestCluster& k, float correlation) {
+    const float share = k.byMass ? max(heightOf(k.in.heights, correlation) - k.height, 0.F) : 1.F;
+    return static_cast<unsigned long long>(share * massUnitsPerOne);
+}
+
+/// ∫ √size h² dh while a cluster keeps its size (Smith and Nichols 2009, NeuroImage 44:83, with E = 0.5 and H = 2).
+BOLDSCOPE_SHARED float tfceGain(int size, float high, float low) {
+    return sqrt(static_cast<float>(size)) * (high - low) * (high * high + high * low + low * low) * (1.F / 3);
+}
+
+} // namespace boldscope::math

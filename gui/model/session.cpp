@@ -1,0 +1,131 @@
+#include "gui/model/session.hpp"
+
+#include "compute/core/error.hpp"
+
+namespace boldscope::gui {
+namespace {
+
+/// Changes of one control that follow each other this closely are one step to undo.
+constexpr int gestureMs = 700;
+
+const MapResult* thresholdedMap(const Results& results) {
+    const auto found = std::ranges::find_if(results.maps, [](const MapResult& map) { return map.thresholded != nullptr; });
+    return found == results.maps.end() ? nullptr : &*found;
+}
+
+} // namespace
+
+Session::Session() {
+    const auto finished = [this](const Shared<Results>& results) {
+        deliver([this, results, scene = sceneOf(*results, *thresholdedMap(*results))] {
+            results_ = results;
+            scene_ = scene;
+            const bool poorFit = results->anatomy && !results->anatomy->failure.empty();
+            Q_EMIT problem(poorFit ? text(results->anatomy->failure) : "", "anat-start");
+            Q_EMIT resultsChanged();
+        });
+    };
+    runner_ = std::make_unique<Runner>(Runner::Listener{
+        finished,
+        [this](const std::string& message, const std::string& parameter) { deliver([=, this] { Q_EMIT problem(text(message), text(parameter)); }); },
+        [this](const std::string& activity, double fraction) { deliver([=, this] { Q_EMIT progressed(text(activity), fraction); }); },
+        [this, sinceLast = Stopwatch()](const NullDistribution& null) mutable {
+            if (sinceLast.microseconds() < 50e3) return;
+            sinceLast = {};
+            deliver([this, null] { Q_EMIT nullGrew(null.maxima, null.planned); });
+        },
+        [this] { deliver([this] { Q_EMIT idle(); }); }});
+}
+
+Session::~Session() { runner_.reset(); }
+
+void Session::deliver(std::function<void()> action) {
+    ++undelivered_;
+    QMetaObject::invokeMethod(this, [this, action = std::move(action)] {
+            --undelivered_;
+            action();
+        }, Qt::QueuedConnection);
+}
+
+void Session::guarded(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const InputError& error) {
+        Q_EMIT problem(error.what(), text(error.parameter()));
+    } catch (const std::exception& error) {
+        Q_EMIT problem(error.what(), "");
+    }
+}
+
+const MapResult* Session::shown() const { return results_ ? thresholdedMap(*results_) : nullptr; }
+
+Backend& Session::sideBackend() {
+    const std::string kind = results_ ? results_->backendKind : "cpu";
+    if (!sideBackend_ || sideBackend_->kind() != kind) sideBackend_ = kind == "cpu" ? makeCpuBackend() : makeCudaBackend();
+    return *sideBackend_;
+}
+
+void Session::recompute() {
+    Q_EMIT settingsChanged();
+    if (!settings_.inputs.empty()) runner_->submit({settings_, focus_});
+}
+
+void Session::start(Settings settings) {
+    if (!settings_.inputs.empty()) past_.push_back(settings_);
+    future_.clear();
+    lastChanged_.clear();
+    saved_ = settings_ = std::move(settings);
+    recompute();
+}
+
+void Session::change(const Settings& next, const std::string& parameter) {
+    if (next == settings_) return;
+    if (parameter != lastChanged_ || sinceChange_.hasExpired(gestureMs)) past_.push_back(settings_);
+    lastChanged_ = parameter;
+    sinceChange_.start();
+    future_.clear();
+    settings_ = next;
+    recompute();
+}
+
+void Session::set(const std::string& parameter, const Settings::List& values) {
+    guarded([&] {
+        Settings next = settings_;
+        parameterNamed(parameter).write(next, values);
+        if (parameter == "events") next.eventTables.clear();
+        thresholdOf(next);
+        change(next, parameter);
+    });
+}
+
+void Session::setJob(Job job) {
+    Settings next = settings_;
+    next.job = job;
+    change(next, "job");
+}
+
+void Session::show(const std::string& mapName) {
+    if (std::exchange(focus_, mapName) != mapName) recompute();
+}
+
+void Session::travel(std::vector<Settings>& from, std::vector<Settings>& to) {
+    if (from.empty()) return;
+    to.push_back(std::exchange(settings_, from.back()));
+    from.pop_back();
+    lastChanged_.clear();
+    recompute();
+}
+
+void Session::cancel() {
+    runner_->cancel();
+    // The controls go back to what the map on screen was made with.
+    if (results_ && results_->settings != settings_) future_.push_back(std::exchange(settings_, results_->settings));
+    Q_EMIT settingsChanged();
+    Q_EMIT notice("Cancelled");
+}
+
+void Session::inBackground(std::function<std::function<void()>(Pipeline&, const Monitor&)> work) {
+    runner_->enqueue([this, work = std::move(work)](Pipeline& pipeline, const Monitor& monitor) { deliver(work(pipeline, monitor)); });
+}
+
+} // namespace boldscope::gui

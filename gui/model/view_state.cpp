@@ -1,0 +1,150 @@
+#include "gui/model/view_state.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace boldscope {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OverlayStyle, transparent, smooth, classicColours, opacity, visible)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, name, colours, low, high, opacity, visible, file)
+
+namespace gui {
+
+ViewState::ViewState(Session& session) : session_(session) {
+    connect(&session, &Session::resultsChanged, this, &ViewState::takeResults);
+    connect(&session, &Session::viewRestored, this, &ViewState::restore);
+    connect(&session, &Session::layerDropped, this, [this](const QString& path) { addLayer(path.toStdString()); });
+}
+
+void ViewState::takeResults() {
+    const Scene& fresh = session_.scene();
+    const bool newUnderlay = scene_.layers.empty() || scene_.layers[0].image != fresh.layers[0].image;
+    if (scene_.layers.empty() || !scene_.layers[0].file.empty()) scene_.layers.insert(scene_.layers.begin(), fresh.layers[0]);
+    if (newUnderlay) scene_.layers[0] = fresh.layers[0];
+    if (restoredUnderlay_) {
+        restoredUnderlay_->image = fresh.layers[0].image;
+        scene_.layers[0] = *restoredUnderlay_;
+        restoredUnderlay_.reset();
+    }
+    scene_.overlay = fresh.overlay;
+    scene_.brain = fresh.brain;
+    scene_.oriented = fresh.oriented;
+    selectedCluster_ = 0;
+
+    // A new map starts at its strongest peak; a refit of the same map leaves the cursor where it is.
+    const MapResult& shown = *session_.shown();
+    const std::string identity = session_.settings().inputs[0] + shown.map->name + std::to_string(static_cast<int>(shown.mask->geometry.space));
+    if (std::exchange(lastShown_, identity) != identity && !std::exchange(keepCursor_, false)) {
+        const auto& z = shown.map->z;
+        const auto& clusters = shown.thresholded->clusters;
+        const auto positive = std::ranges::find_if(clusters, [&](const Cluster& cluster) { return z[cluster.peaks[0]] > 0; });
+        const auto strongest = std::ranges::max_element(z, {}, [&](float value) { return shown.thresholded->threshold.directed(value); });
+        cursor_ = shown.mask->geometry.worldOf(shown.mask->voxels[positive == clusters.end() ? strongest - z.begin() : positive->peaks[0]]);
+    }
+    if (newUnderlay) Q_EMIT layersChanged();
+    Q_EMIT sceneChanged();
+    Q_EMIT cursorMoved();
+}
+
+void ViewState::setCursor(const Point& world) {
+    if (!scene_.overlay) return;
+    const Point margin = Point::Constant(30);
+    cursor_ = world.cwiseMax(scene().brain.min() - margin).cwiseMin(scene().brain.max() + margin);
+    selectedCluster_ = 0;
+    Q_EMIT cursorMoved();
+}
+
+void ViewState::stepSlice(int axis, int steps) {
+    if (!scene_.overlay) return;
+    const double spacing = scene_.overlay->z.geometry.toWorld.linear().row(axis).cwiseAbs().maxCoeff();
+    setCursor(cursor_ + steps * spacing * Point::Unit(axis));
+}
+
+void ViewState::selectCluster(int number) {
+    const MapResult* shown = session_.shown();
+    if (shown == nullptr || number < 1 || number > std::ssize(shown->thresholded->clusters)) return;
+    cursor_ = shown->mask->geometry.worldOf(shown->mask->voxels[shown->thresholded->clusters[number - 1].peaks[0]]);
+    selectedCluster_ = number;
+    Q_EMIT cursorMoved();
+}
+
+void ViewState::goToNextPeak(int direction) {
+    const MapResult* shown = session_.shown();
+    if (shown == nullptr || shown->thresholded->clusters.empty()) return;
+    const int count = static_cast<int>(shown->thresholded->clusters.size());
+    const Index slot = shown->mask->slotAt(cursor_);
+    const int current = slot < 0 ? 0 : shown->thresholded->labels[slot];
+    selectCluster(current == 0 ? 1 : (current - 1 + direction + count) % count + 1);
+}
+
+void ViewState::frame(const std::function<void(Framing&)>& change) {
+    change(framing_);
+    framing_.zoom = std::clamp(framing_.zoom, 0.5, 16.0);
+    Q_EMIT sceneChanged();
+}
+
+void ViewState::edit(const std::function<void(Scene&)>& change) {
+    const std::size_t before = scene_.layers.size();
+    change(scene_);
+    for (Layer& layer : scene_.layers) layer.high = std::max(layer.high, std::nextafter(layer.low, INFINITY));
+    if (preview_) preview_->radiological = scene_.radiological;
+    if (scene_.layers.size() != before) Q_EMIT layersChanged();
+    Q_EMIT sceneChanged();
+}
+
+void ViewState::addLayer(const Path& file) { loadLayer({.name = file.filename(), .file = std::filesystem::absolute(file)}, false); }
+
+void ViewState::loadLayer(Layer described, bool keepRange) {
+    session_.inBackground([this, described = std::move(described), keepRange](Pipeline&, const Monitor&) {
+        Layer layer = described;
+        layer.image = std::make_shared<const Image>(readImage(described.file));
+        if (!keepRange) {
+            const bool isAnatomy = lowered(layer.name).find("t1") != std::string::npos || lowered(layer.name).find("t2") != std::string::npos;
+            layer = Layer::of(layer.name, layer.image, isAnatomy ? "grey" : "forest");
+            layer.file = described.file;
+        }
+        return [this, layer] { edit([&](Scene& scene) { scene.layers.push_back(layer); }); };
+    });
+}
+
+void ViewState::preview(const QString& title, std::optional<Scene> scene) {
+    if (!preview_ && !scene) return;
+    previewTitle_ = title;
+    preview_ = std::move(scene);
+    if (preview_) preview_->radiological = scene_.radiological;
+    Q_EMIT sceneChanged();
+}
+
+std::string ViewState::saved() const {
+    const auto coordinates = [](const Point& point) { return std::array{point.x(), point.y(), point.z()}; };
+    const nlohmann::json json{{"map", session_.shown() != nullptr ? session_.shown()->map->name : ""}, {"cursor", coordinates(cursor_)}, {"layout", framing_.layout},
+        {"axis", framing_.axis}, {"zoom", framing_.zoom}, {"pan", coordinates(framing_.pan)}, {"crosshair", framing_.crosshair},
+        {"radiological", scene_.radiological}, {"style", scene_.style}, {"layers", scene_.layers}};
+    return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+void ViewState::restore(const QString& json) {
+    if (json.isEmpty()) return;
+    try {
+        const auto view = nlohmann::json::parse(json.toStdString());
+        const auto point = [&](const char* key) { return Point(view.at(key).get<std::array<double, 3>>().data()); };
+        framing_ = {static_cast<Layout>(std::clamp(view.at("layout").get<int>(), 0, 3)), std::clamp(view.at("axis").get<int>(), 0, 2),
+                    std::clamp(view.at("zoom").get<double>(), 0.5, 16.0), point("pan"), view.at("crosshair")};
+        cursor_ = point("cursor");
+        keepCursor_ = true;
+        lastShown_.clear();
+        scene_.radiological = view.at("radiological");
+        scene_.style = view.at("style");
+        std::erase_if(scene_.layers, [](const Layer& layer) { return !layer.file.empty(); });
+        session_.show(view.at("map"));
+        for (const Layer& layer : view.at("layers").get<std::vector<Layer>>()) {
+            if (layer.file.empty()) restoredUnderlay_ = layer;
+            else loadLayer(layer, true);
+        }
+        Q_EMIT layersChanged();
+    } catch (const nlohmann::json::exception& error) {
+        Q_EMIT session_.notice(QString("The saved view is damaged, and was not restored in full: ") + error.what());
+    }
+}
+
+} // namespace gui
+} // namespace boldscope

@@ -1,0 +1,70 @@
+#include "gui/panels/status_bar.hpp"
+
+#include <QProgressBar>
+#include <QPushButton>
+#include <fmt/core.h>
+
+namespace boldscope::gui {
+namespace {
+
+std::string readout(const Results& results, const MapResult& shown, const Point& cursor) {
+    const Geometry& grid = shown.mask->geometry;
+    std::string line = fmt::format("{}({:.0f}, {:.0f}, {:.0f}) mm", grid.space == Space::Mni ? "MNI " : "", cursor.x(), cursor.y(), cursor.z());
+    if (const Index voxel = grid.voxelAt(cursor); voxel >= 0) line += fmt::format("    voxel {}, {}, {}", grid.place(voxel).x(), grid.place(voxel).y(), grid.place(voxel).z());
+    if (const Index slot = shown.mask->slotAt(cursor); slot >= 0) {
+        const StatMap& map = *shown.map;
+        line += fmt::format("    z {:.2f}", map.z[slot]);
+        if (map.distribution.kind != StatisticKind::Z) line += fmt::format("    {} {:.2f}", map.distribution.kind == StatisticKind::T ? "t" : "F", map.statistic[slot]);
+        if (!map.effect.empty()) line += fmt::format("    effect {:.3g}{}", map.effect[slot], results.masked->hasBaseline ? "%" : "");
+        if (shown.permutation) line += fmt::format("    FWE p {:.3g}", shown.permutation->familywiseP[slot]);
+        if (shown.isTransients()) line += fmt::format("    score {:.1f} over {} scans", results.transients->score[slot], results.transients->scans[slot]);
+    }
+    return results.atlas && grid.space == Space::Mni ? line + "    " + results.atlas->regionAt(cursor) : line;
+}
+
+} // namespace
+
+StatusBar::StatusBar(Session& session, ViewState& view) {
+    QLabel* cursor = plainLabel();
+    QLabel* warnings = plainLabel("warning");
+    QLabel* backend = plainLabel("hint");
+    cursor->setObjectName("readout");
+    for (QLabel* label : {cursor, warnings, backend}) label->setWordWrap(false);
+    auto* progress = new QProgressBar;
+    progress->setFixedSize(170, 16);
+    auto* cancel = new QPushButton("Cancel");
+    cancel->setObjectName("cancel");
+    cancel->setShortcut(Qt::Key_Escape);
+    cancel->setFixedHeight(18);
+    addWidget(cursor, 1);
+    for (QWidget* widget : std::initializer_list<QWidget*>{progress, cancel, warnings, backend}) addPermanentWidget(widget);
+    setSizeGripEnabled(false);
+    setFixedHeight(25);
+
+    const auto working = [=](bool visible) {
+        progress->setVisible(visible);
+        cancel->setVisible(visible);
+    };
+    working(false);
+    connect(cancel, &QPushButton::clicked, &session, &Session::cancel);
+    connect(&session, &Session::idle, this, [=] { working(false); });
+    connect(&session, &Session::progressed, this, [=](const QString& activity, double fraction) {
+        progress->setFormat(activity);
+        progress->setValue(qRound(100 * fraction));
+        working(true);
+    });
+    connect(&session, &Session::notice, this, [this](const QString& message) { showMessage(message, 6000); });
+    connect(&view, &ViewState::cursorMoved, this, [=, &session, &view] { cursor->setText(text(readout(*session.results(), *session.shown(), view.cursor()))); });
+    connect(&session, &Session::resultsChanged, this, [=, &session] {
+        QStringList lines;
+        for (const Fact& fact : session.results()->facts) {
+            if (fact.warning) lines << text(fact.name + ": " + fact.value + " (" + fact.source + ")");
+            if (fact.name == "Back end") backend->setToolTip(tip(text(fact.source)));
+        }
+        warnings->setText(lines.empty() ? "" : QString("%1 to note under Data").arg(lines.size()));
+        warnings->setToolTip(tip(lines.join("; ")));
+        backend->setText(text(session.results()->backend));
+    });
+}
+
+} // namespace boldscope::gui

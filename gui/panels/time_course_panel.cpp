@@ -1,0 +1,40 @@
+#include "gui/panels/time_course_panel.hpp"
+
+namespace boldscope::gui {
+namespace {
+
+std::vector<Plot::Line> linesOf(const std::vector<TimeCourse::Curve>& curves) {
+    std::vector<Plot::Line> lines;
+    for (const auto& curve : curves) lines.push_back({curve.name, curve.x, curve.y, seriesColour(lines.size())});
+    return lines;
+}
+
+} // namespace
+
+TimeCourse currentTimeCourse(const Session& session, const ViewState& view) {
+    const Results& results = *session.results();
+    const MapResult& shown = *session.shown();
+    if (view.selectedCluster() == 0) return timeCourseOf(results, {results.fittedSlotAt(view.cursor())});
+    std::vector<Index> members;
+    for (const int slot : shown.thresholded->clusters[view.selectedCluster() - 1].slots) members.push_back(results.fittedSlotAt(shown.mask->geometry.worldOf(shown.mask->voxels[slot])));
+    return timeCourseOf(results, members);
+}
+
+TimeCoursePanel::TimeCoursePanel(Session& session, ViewState& view) : Panel(session, view, CursorToo) {
+    setLayout(stack(Qt::Horizontal, {{series_, 5}, {locked_, 3}, {spectrum_, 2}}));
+    for (Plot* plot : {series_, locked_, spectrum_}) plot->hide();
+}
+
+void TimeCoursePanel::refresh(const Results& results, const MapResult& /*shown*/) {
+    const TimeCourse course = currentTimeCourse(session_, view_);
+    const std::string source = view_.selectedCluster() > 0 ? "mean of cluster " + std::to_string(view_.selectedCluster()) : "voxel";
+    series_->display({results.plans ? "seconds" : "subject", course.unit, {{source, course.seconds, course.signal, {170, 178, 190}}, {"fit", course.seconds, course.fitted, seriesColour(1)}}});
+    series_->setVisible(results.series != nullptr);
+    locked_->setVisible(results.plans && !results.fits.empty() && !results.designs->events.empty());
+    spectrum_->setVisible(results.plans != nullptr);
+    // One plot to a turn of the event loop, so that input is never kept waiting for all three.
+    QTimer::singleShot(15, locked_, [=, this] { locked_->display({"seconds from onset", "event average", linesOf(course.eventLocked)}); });
+    QTimer::singleShot(45, spectrum_, [=, this] { spectrum_->display({"Hz", "power", linesOf(course.spectra)}); });
+}
+
+} // namespace boldscope::gui

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "app/analysis/time_course.hpp"
+#include "gui/panels/panel.hpp"
+#include "gui/views/plot.hpp"
+
+namespace boldscope::gui {
+
+/// Of the selected cluster, or else of the voxel under the cursor.
+TimeCourse currentTimeCourse(const Session& session, const ViewState& view);
+
+/// The series with its fit, the event-locked average, and the residuals' spectrum.
+class TimeCoursePanel : public Panel {
+public:
+    TimeCoursePanel(Session& session, ViewState& view);
+
+protected:
+    void refresh(const Results& results, const MapResult& shown) override;
+
+private:
+    Plot* series_ = new Plot;
+    Plot* locked_ = new Plot;
+    Plot* spectrum_ = new Plot;
+};
+
+} // namespace boldscope::gui

@@ -1,0 +1,95 @@
+#include "gui/panels/transients_panel.hpp"
+
+#include "app/analysis/time_course.hpp"
+#include "gui/panels/editors.hpp"
+
+#include <QComboBox>
+#include <QFormLayout>
+#include <QPushButton>
+#include <QShowEvent>
+
+namespace boldscope::gui {
+
+TransientsPanel::TransientsPanel(Session& session, ViewState& view) : Panel(session, view, CursorToo), colourBy_(new QComboBox) {
+    counts_->setObjectName("transient-counts");
+    counts_->setToolTip(tip("Voxels with a surviving transient at each moment. Click to see where they are."));
+    colourBy_->addItems({"z", "score", "onset, s", "duration, s", "−log₁₀ p"});
+    auto* all = new QPushButton("Show all times");
+    auto* form = new QFormLayout;
+    form->setContentsMargins(6, 6, 0, 0);
+    for (const Parameter& parameter : parameters()) {
+        if (parameter.section == Section::Transients) form->addRow(text(parameter.label), editorFor(session, parameter));
+    }
+    form->addRow("Colour by", colourBy_);
+    form->addRow(all);
+    setLayout(stack(Qt::Horizontal, {{form, 0}, {counts_, 1}, {bank_, 1}}));
+    const auto choose = [this](std::optional<double> seconds) {
+        chosenSeconds_ = seconds;
+        invalidate();
+    };
+    connect(counts_, &Plot::clicked, this, choose);
+    connect(all, &QPushButton::clicked, this, [=] { choose(std::nullopt); });
+    connect(colourBy_, &QComboBox::activated, this, [this] { invalidate(); });
+}
+
+void TransientsPanel::showEvent(QShowEvent* event) {
+    Panel::showEvent(event);
+    if (event->spontaneous()) return;
+    earlierMap_ = session_.shown() != nullptr ? session_.shown()->map->name : "";
+    session_.show(transientsName);
+}
+
+void TransientsPanel::hideEvent(QHideEvent* event) {
+    if (event->spontaneous() || !window()->isVisible()) return;
+    view_.preview({}, std::nullopt);
+    session_.show(earlierMap_ == transientsName ? "" : earlierMap_);
+}
+
+void TransientsPanel::refresh(const Results& results, const MapResult& shown) {
+    if (!shown.isTransients()) {
+        view_.preview({}, std::nullopt);
+        return;
+    }
+    const auto seconds = searchedScanSeconds(results);
+    counts_->display({"seconds", "voxels", {{"", seconds, transientCounts(*results.transients, *shown.thresholded, std::ssize(seconds)), seriesColour(1)}}, chosenSeconds_});
+    drawBank(results);
+    showInViewer(results, shown);
+}
+
+void TransientsPanel::drawBank(const Results& results) {
+    const Index slot = results.masked->mask.slotAt(view_.cursor());
+    if (slot < 0) {
+        bank_->display({}, {}, "the cursor is outside the mask");
+        return;
+    }
+    const auto scales = results.transients->scales.readColumn(slot);
+    const int widths = static_cast<int>(scales.size());
+    const auto bank = boxcarBank(session_.sideBackend(), results.searched.readColumn(slot), widths);
+    QStringList labels;
+    for (int width = widths; width > 0; --width) labels << QString::number(width);
+    const auto score = [&](int scan, int row) { return bank[scan * widths + widths - 1 - row] * std::sqrt(widths - row) * scales[widths - 1 - row]; };
+    bank_->display(heatMap(static_cast<int>(results.searched.rows), widths, ColourMap::named("diverging"), -6, 6, score), labels, "this voxel's score (±6) by last scan and width");
+}
+
+void TransientsPanel::showInViewer(const Results& results, const MapResult& shown) {
+    if (!chosenSeconds_ && colourBy_->currentIndex() == 0) {
+        view_.preview({}, std::nullopt);
+        return;
+    }
+    const auto times = transientSeconds(results);
+    std::function<bool(int)> coversMoment;
+    if (chosenSeconds_) {
+        const double moment = *chosenSeconds_ + results.plans->runs[0].trSeconds / 2;
+        coversMoment = [&, moment](int slot) { return moment >= times.first[slot] && moment < times.first[slot] + times.second[slot]; };
+    }
+    auto overlay = std::make_shared<Overlay>(results, shown, coversMoment);
+    auto surprise = results.transients->p;
+    for (float& p : surprise) p = -std::log10(std::max(p, 1e-38F));
+    const std::array<const std::vector<float>*, 5> values{nullptr, &results.transients->score, &times.first, &times.second, &surprise};
+    if (const int kind = colourBy_->currentIndex(); kind > 0) overlay->colourBy(*shown.mask, *values.at(kind), colourBy_->currentText().toStdString(), kind == 1);
+    Scene scene = view_.ownScene();
+    scene.overlay = overlay;
+    view_.preview(chosenSeconds_ ? QString("Transients at %1 s").arg(qRound(*chosenSeconds_)) : "Transients", scene);
+}
+
+} // namespace boldscope::gui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "gui/model/view_state.hpp"
+#include "gui/views/vtk_widget.hpp"
+
+#include <QTimer>
+
+class vtkActor;
+
+namespace boldscope::gui {
+
+/// A translucent brain with the clusters as surfaces. Dragging turns it, and a click on a cluster moves the cursor.
+class BrainView : public VtkWidget {
+public:
+    explicit BrainView(ViewState& view, QWidget* parent = nullptr);
+    ~BrainView() override;
+
+protected:
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void rebuild();
+    void turn(double rightDegrees, double downDegrees);
+
+    ViewState& view_;
+    vtkSmartPointer<vtkRenderer> renderer_;
+    vtkSmartPointer<vtkActor> marker_;
+    std::array<vtkSmartPointer<vtkActor>, 2> clusters_; ///< positive, negative
+    vtkSmartPointer<vtkActor> brain_;
+    Shared<Overlay> built_;
+    Eigen::AlignedBox3d framed_;
+    QTimer settle_;
+    QPointF pressedAt_;
+    QPointF lastPosition_;
+};
+
+} // namespace boldscope::gui

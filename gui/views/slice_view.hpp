@@ -1,0 +1,50 @@
+#pragma once
+
+#include "gui/views/figure.hpp"
+#include "gui/views/vtk_widget.hpp"
+
+class vtkImageActor;
+
+namespace boldscope::gui {
+
+/// The linked slices, each a picture placed in the world before a camera of its own, and the gestures on them.
+class SliceView : public VtkWidget {
+public:
+    SliceView(Session& session, ViewState& view, QWidget* parent = nullptr);
+    ~SliceView() override;
+
+    const Figure& figure() const { return figure_; }
+
+protected:
+    
+    void resizeEvent(QResizeEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseDoubleClickEvent(QMouseEvent* event) override;
+    void wheelEvent(QWheelEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    struct Stage {
+        vtkSmartPointer<vtkRenderer> renderer;
+        vtkSmartPointer<vtkImageActor> actor;
+    };
+
+    void invalidate();
+    void compose();
+    const Pane* paneAt(QPointF position) const;
+
+    Session& session_;
+    ViewState& view_;
+    Figure figure_;
+    std::vector<Stage> stages_;
+    QWidget* lettering_;
+    QWidget* brain_;
+    bool pending_ = false;
+    std::optional<std::pair<QRect, Plane>> grabbed_;
+    QPointF lastPosition_;
+    int wheelRemainder_ = 0;
+};
+
+} // namespace boldscope::gui

@@ -1,0 +1,95 @@
+#include "app/analysis/contrast_parser.hpp"
+#include "app/io/confounds.hpp"
+#include "app/io/design_file.hpp"
+#include "app/io/events.hpp"
+#include "tests/app/workspace.hpp"
+
+namespace boldscope {
+namespace {
+
+TEST_F(Workspace, EventsReadAlikeHoweverTheyWereSaved) {
+    const std::vector<Event> expected{{"left hand", -1.5, 2}, {"é", 10.25, 0}};
+    for (const char* text : {"onset\tduration\ttrial_type\n-1.5\t2\tleft hand\n10.25\t0\té\n",
+                             "\xEF\xBB\xBFOnset,Duration,Trial Type\r\n\"-1.5\",2,\"left hand\"\r\n\r\n10.25, n/a ,é\r\n,,\r\n",
+                             "Session 1, motor;;\nonset;duration;trial_type\n-1,5;2;left hand\n10,25;0;é",
+                             "Run,1\ntrial_type,onset,duration,note\nleft hand,-1.5,2\nn/a,3,1,x\né,10.25,0,\"a, b\"\n",
+                             "onset  duration trial_type\r-1.5 2   \"left hand\"\r10.25 0 é\r"}) {
+        EXPECT_EQ(parseEvents(readText(write("events.txt", text)), "task").events, expected) << text;
+    }
+    EXPECT_EQ(parseEvents("0 10 1\n30.5 10 2\n0 0 0\n", "faces").events, (std::vector<Event>{{"faces", 0, 10, 1}, {"faces", 30.5, 10, 2}}));
+    EXPECT_EQ(parseEvents(formatEvents(expected), "").events, expected);
+}
+
+TEST_F(Workspace, AmbiguousOrMisplacedEventsAreRefusedWithTheCause) {
+    const auto refusalOf = [](const std::string& rows) { return refusal([&] { checkEvents(parseEvents("onset\tduration\ttrial_type\n" + rows, "").events, 100); }); };
+    EXPECT_TRUE(mentions(refusalOf("1\t1\ta\nsoon\t1\ta\n"), "line 3: onset is 'soon'"));
+    EXPECT_TRUE(mentions(refusalOf("1,500\t0.5\ta\n"), "1,500"));
+    EXPECT_TRUE(mentions(refusalOf("12000\t1\ta\n24000\t1\ta\n"), "milliseconds"));
+    EXPECT_TRUE(mentions(refusalOf("120\t1\ta\n140\t1\ta\n"), "another run"));
+    EXPECT_TRUE(mentions(refusalOf("1\t1\tFace\n9\t1\tface\n"), "case"));
+}
+
+TEST(Events, ModulatorsAreCentredWithinEachCondition) {
+    const auto table = parseEvents("onset,duration,trial_type,rt\n1,0,a,1\n2,0,a,3\n3,0,a,n/a\n4,0,b,7\n", "", {"rt"});
+    EXPECT_EQ(table.modulated, (std::vector<Event>{{"a_x_rt", 1, 0, -1}, {"a_x_rt", 2, 0, 1}}));
+}
+
+TEST_F(Workspace, CompanionsAreInheritedOnlyWhereTheirEntitiesMatch) {
+    write("study/task-a_bold.json", R"({"RepetitionTime": 3, "StartTime": 1})");
+    write("study/task-b_events.tsv", "");
+    const std::string events = write("study/task-a_events.tsv", "");
+    write("study/sub-1/func/sub-1_task-a_run-2_events.tsv", "");
+    write("study/sub-1/func/sub-1_task-a_bold.json", R"({"RepetitionTime": 2})");
+    const Path run = path("study/sub-1/func/sub-1_task-a_run-1_bold.nii.gz");
+    EXPECT_EQ(inheritedFiles(run, "events.tsv"), std::vector<Path>{events});
+    EXPECT_EQ(readSidecar(run).repetitionTime, 2);
+    EXPECT_EQ(readSidecar(run).startTime, 1);
+}
+
+TEST_F(Workspace, ConfoundsComeByNamePatternOrPresetInEveryFormat) {
+    const Confounds table(write("c.tsv", "csf\tcsf_derivative1\ta_comp_cor_00\ta_comp_cor_01\tframewise_displacement\n1\tn/a\t4\tn/a\tn/a\n3\t2\t5\t1\t0.5\n"), {}, 2);
+    EXPECT_EQ(table.select("CSF, a_comp*"), (std::vector<std::string>{"csf", "a_comp_cor_00", "a_comp_cor_01"}));
+    EXPECT_EQ(table.column("csf_derivative1_power2"), Eigen::Vector2d(0, 4));
+    EXPECT_TRUE(mentions(refusal([&] { table.column("a_comp_cor_01"); }), "line 2"));
+    EXPECT_TRUE(mentions(refusal([&] { table.select("motion"); }), "trans_x"));
+    const std::string numbers = "  0 0 0 0 0 0\n  0.01 0 0 0.2 0 0\n";
+    EXPECT_NEAR(Confounds(write("mc.par", numbers), {}, 2).displacement().value_or(Vector::Zero(2))[1], 0.7, 1e-12);
+    EXPECT_EQ(Confounds(write("rp_a.txt", numbers), {}, 2).column("trans_x")[1], 0.01);
+    EXPECT_EQ(Confounds(path("rp_a.txt"), {}, 2).select("motion24").size(), 24);
+    EXPECT_EQ(Confounds(write("other.txt", numbers), Matrix::Zero(2, 6), 2).select("").size(), 12);
+    EXPECT_TRUE(mentions(refusal([&] { Confounds(path("mc.par"), {}, 3).motion(); }), "2 rows for a run of 3"));
+}
+
+TEST_F(Workspace, FeatsDesignComesWithItsContrastsAndCutoff) {
+    write("design.con", "/ContrastName1\t\"a > b\"\n/NumWaves\t2\n\n/Matrix\n1.0e+00 -1.0e+00 \n");
+    write("design.fsf", "set fmri(temphp_yn) 1\nset fmri(paradigm_hp) 90\n");
+    const DesignFile file = readDesignFile(write("design.mat", "/NumWaves\t2\n/NumPoints\t3\n\n/Matrix\n1\t0\t\n-1\t2\t\n0\t-2\t\n"));
+    EXPECT_EQ(file.design.matrix, (Matrix{{1, 0}, {-1, 2}, {0, -2}}));
+    EXPECT_EQ(file.contrasts[0].name, "a > b");
+    EXPECT_EQ(file.contrasts[0].rows, Eigen::RowVector2d(1, -1));
+    EXPECT_EQ(file.featCutoffSeconds, 90);
+}
+
+TEST_F(Workspace, ContrastsTakeAnyNamesAndRefuseWhatIsUnclear) {
+    const std::vector<std::string> names{"left hand", "2-back", "顔", "1", "go", "no", "no-go"};
+    const auto weightsOf = [&](const std::string& text) {
+        const Contrast contrast = parseContrast(text, names, false);
+        std::map<std::string, double> weights;
+        for (Index i = 0; i < contrast.rows.cols(); ++i) weights[contrast.columns[i]] = contrast.rows(0, i);
+        return weights;
+    };
+    using Weights = std::map<std::string, double>;
+    EXPECT_EQ(weightsOf("c = (Left Hand + 顔)/2 - 2-back"), (Weights{{"left hand", 0.5}, {"顔", 0.5}, {"2-back", -1}}));
+    EXPECT_EQ(weightsOf("-2*1+go*3"), (Weights{{"1", -2}, {"go", 3}}));
+    EXPECT_EQ(weightsOf(R"(c="no-go"-go)"), (Weights{{"no-go", 1}, {"go", -1}}));
+    EXPECT_EQ(parseContrast("f=go;no;", names, true).rows.rows(), 2);
+    for (const auto& [text, cause] : {std::pair("c=no-go", "quotes"), {"c=nosuch", "'nosuch' is not in"}, {"c=go*no", "numbers"}, {"c=go+2", "name"}, {"c=(go", "bracket"}, {"c=go;no", "--f-contrast"}}) {
+        EXPECT_TRUE(mentions(refusal([&, text = text] { weightsOf(text); }), cause));
+    }
+    EXPECT_EQ(fileLabels({"../a b", "../A/b", "顔"}), (std::vector<std::string>{"___a_b", "___A_b_2", "顔"}));
+}
+
+TEST(Tables, UsersTextStaysText) { EXPECT_EQ(formatTable({{"=cmd()", "-1.5", "a\t\"b\""}}), "'=cmd()\t-1.5\t\"a\t\"\"b\"\"\"\n"); }
+
+} // namespace
+} // namespace boldscope

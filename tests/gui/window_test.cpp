@@ -1,0 +1,175 @@
+#include "app/output/manifest.hpp"
+#include "gui/panels/text_table.hpp"
+#include "tests/app/workspace.hpp"
+#include "tests/gui/driver.hpp"
+
+#include <QAbstractButton>
+#include <QApplication>
+#include <QDialog>
+#include <QLabel>
+#include <QMessageBox>
+#include <QTabWidget>
+#include <QTimer>
+#include <random>
+
+namespace boldscope::gui {
+namespace {
+
+class Window : public Workspace, public Driver {
+protected:
+    Index survivors() { return session().shown()->thresholded->survivors; }
+    void openRun() {
+        drop(writeRun());
+        type("contrast", "c=tap");
+    }
+};
+
+TEST_F(Window, LeftIsOnTheLeftOfTheScreenForAll48StorageOrientations) {
+    const auto warmShareOnLeft = [&] {
+        const QImage axial = slices().grabFramebuffer().copy(slices().figure().panes[2].pixels);
+        std::array<double, 2> warm{};
+        for (int i = 0; i < axial.width() * axial.height(); ++i) {
+            const QRgb pixel = axial.pixel(i % axial.width(), i / axial.width());
+            if (qRed(pixel) > qBlue(pixel) + 60) ++warm.at(i % axial.width() < axial.width() / 2 ? 0 : 1);
+        }
+        return warm[0] / (warm[0] + warm[1]);
+    };
+    int count = 0;
+    for (const Eigen::Matrix3d& storage : storageOrientations()) {
+        session().start({.inputs = {writeRun("run-" + std::to_string(count++), storage)}, .contrasts = {"c=tap"}, .threshold = "z:4"});
+        settle();
+        EXPECT_GT(warmShareOnLeft(), 0.95) << storage;
+        EXPECT_EQ(slices().figure().panes[2].plane.edgeLetters(), (std::array{'L', 'R', 'A', 'P'}));
+    }
+    QTest::keySequence(&slices(), Qt::CTRL | Qt::Key_R);
+    settle();
+    EXPECT_LT(warmShareOnLeft(), 0.05);
+    EXPECT_EQ(slices().figure().panes[2].plane.edgeLetters()[0], 'R');
+}
+
+TEST_F(Window, OpenChangeThresholdExportAndReopen) {
+    openRun();
+    EXPECT_LT((view().cursor() - activeAt).norm(), 6);
+    type("fwhm", "9");
+    EXPECT_EQ(session().results()->settings.fwhm, 9);
+    const Index before = survivors();
+    QWidget* histogram = find("histogram");
+    QTest::mouseClick(histogram, Qt::LeftButton, {}, {histogram->width() * 9 / 10, 20});
+    settle();
+    EXPECT_LT(survivors(), before);
+    QTest::keySequence(&slices(), QKeySequence::Undo);
+    settle();
+    EXPECT_EQ(survivors(), before);
+    QTest::mouseClick(&slices(), Qt::LeftButton, {}, onScreen({10, -8, 0}, 2));
+    EXPECT_LT((view().cursor().head<2>() - Eigen::Vector2d(10, -8)).norm(), 1);
+    QTest::keySequence(&slices(), Qt::CTRL | Qt::Key_3);
+    pressAndName(Qt::CTRL | Qt::Key_E, path("out"));
+    pressAndName(Qt::CTRL | Qt::SHIFT | Qt::Key_E, path("figure.png"));
+    EXPECT_EQ(QImage(text(path("figure.png"))).width(), 2126);
+    EXPECT_EQ(session().shown()->mask->pack(readImage(fileEnding("out", "c_stat-z_statmap.nii.gz")).values), session().shown()->map->z);
+
+    Driver second;
+    second.drop(path("out/analysis.json"));
+    EXPECT_EQ(second.session().shown()->map->z, session().shown()->map->z);
+    EXPECT_EQ(second.view().cursor(), view().cursor());
+    EXPECT_EQ(second.slices().figure().panes.size(), 20);
+}
+
+TEST_F(Window, AProblemShowsBesideItsControlAndTheLastResultStays) {
+    openRun();
+    const Shared<Results> before = session().results();
+    type("contrast", "d=nosuch");
+    EXPECT_TRUE(mentions(find<QLabel>("problem")->text().toStdString(), "nosuch"));
+    EXPECT_TRUE(find("problem")->isVisible());
+    session().open({text(write("bad.nii", "no image"))});
+    settle();
+    EXPECT_TRUE(mentions(find<QLabel>("banner")->text().toStdString(), "bad.nii"));
+    EXPECT_EQ(session().results(), before);
+}
+
+TEST_F(Window, ARunWithoutEventsShowsTransientsUntilBlocksAreMade) {
+    const std::string run = writeRun();
+    std::filesystem::remove(path("sub-01_task-a_events.tsv"));
+    drop(run);
+    EXPECT_TRUE(session().shown()->isTransients());
+    QTest::mouseClick(find("event-table"), Qt::LeftButton);
+    QTest::mouseClick(find("Make blocks"), Qt::LeftButton);
+    settle();
+    EXPECT_EQ(session().shown()->map->name, "task");
+    EXPECT_EQ(session().results()->designs->events[0].size(), 3);
+}
+
+TEST_F(Window, TablesPlotsAndThe3dViewLeadToTheirPlaces) {
+    openRun();
+    settle(300);
+    const Point peak = view().cursor();
+    view().setCursor({20, 0, 0});
+    auto* clusters = find<QTableView>("clusters");
+    QTest::mouseClick(clusters->viewport(), Qt::LeftButton, {}, {30, 8});
+    EXPECT_EQ(view().cursor(), peak);
+    EXPECT_EQ(view().selectedCluster(), 1);
+    QTest::keyClick(&slices(), Qt::Key_PageUp);
+    EXPECT_EQ(view().cursor(), peak + Point(0, 0, 4));
+
+    view().setCursor({20, 0, 0});
+    QWidget* brain = find("brain");
+    for (int y = 0; y < brain->height() && view().cursor().x() == 20; y += 8) QTest::mouseClick(brain, Qt::LeftButton, {}, {brain->width() / 2 - 10, y});
+    EXPECT_LT((view().cursor() - activeAt).norm(), 18);
+
+    chooseTab("bottom", 2);
+    QTest::mouseClick(find("motion"), Qt::LeftButton, {}, {find("motion")->width() - 1, 20});
+    EXPECT_TRUE(view().previewTitle().startsWith("Scan 59"));
+    chooseTab("bottom", 3);
+    EXPECT_TRUE(session().shown()->isTransients());
+    chooseTab("bottom", 0);
+    EXPECT_EQ(session().shown()->map->name, "c");
+}
+
+TEST_F(Window, ClosingWithUnsavedChangesAsksFirst) {
+    openRun();
+    QTimer::singleShot(0, &window(), [] { qobject_cast<QMessageBox*>(QApplication::activeModalWidget())->button(QMessageBox::Cancel)->click(); });
+    EXPECT_FALSE(window().close());
+    pressAndName(QKeySequence::Save, path("analysis.json"));
+    EXPECT_EQ(readManifest(path("analysis.json")).settings.contrasts, Settings::List{"c=tap"});
+    EXPECT_TRUE(window().close());
+}
+
+TEST_F(Window, AnyOrderOfOpeningChangingCancellingAndClosingEndsOnTheRightMap) {
+    const QStringList files{text(writeRun("one")), text(writeRun("two", storageOrientations()[9], 2)), text(write("bad.nii", "no image")),
+                            text(write("map.nii", encodeNifti(NiftiHeader::of({{2, 2, 1}}), std::vector{1.F, 5.F, -4.F, 2.F}, {"", Distribution{}})))};
+    const std::vector<std::pair<std::string, std::string>> edits{{"fwhm", "0"}, {"fwhm", "9"}, {"hrf", "fir"}, {"noise", "ols"}, {"contrast", "c=nosuch"}, {"contrast", "c=tap"},
+        {"threshold", "perm-tfce:0.05"}, {"threshold", "rft:0.05"}, {"threshold", "none"}, {"realign", "off"}, {"drop", "58"}, {"threads", "1"}};
+    for (unsigned seed = 1; seed <= 3; ++seed) {
+        std::mt19937 random(seed);
+        auto other = std::make_unique<Driver>();
+        for (int step = 0; step < 60; ++step) {
+            Session& work = other->session();
+            const auto& [name, value] = edits[random() % edits.size()];
+            switch (random() % 12) {
+            case 0:
+            case 1: work.open({files[static_cast<int>(random() % 4)]}); break;
+            case 2: work.cancel(); break;
+            case 3: work.undo(); break;
+            case 4: other->find<QTabWidget>("bottom")->setCurrentIndex(static_cast<int>(random() % 4)); break;
+            case 5: QTest::mouseClick(&other->slices(), Qt::LeftButton, {}, {static_cast<int>(random() % 400), 100}); break;
+            case 6: other->view().frame([&](ViewState::Framing& framing) { framing.layout = static_cast<Layout>(random() % 4); }); break;
+            case 7: other = random() % 4 == 0 ? std::make_unique<Driver>() : std::move(other); break;
+            default: work.set(name, {value});
+            }
+            QTest::qWait(static_cast<int>(random() % 40));
+        }
+        const Settings last{.inputs = {files[0].toStdString()}, .contrasts = {"c=tap"}, .backend = "cpu"};
+        other->session().start(last);
+        other->session().show("c");
+        other->settle();
+        EXPECT_EQ(other->session().shown()->map->z, Pipeline(Pipeline::Use::Once).run({last}).maps[0].map->z);
+    }
+}
+
+} // namespace
+} // namespace boldscope::gui
+
+int main(int count, char** arguments) {
+    testing::InitGoogleTest(&count, arguments);
+    return boldscope::gui::withApplication(count, arguments, [] { return RUN_ALL_TESTS(); });
+}
