@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
@@ -42,10 +43,8 @@ if(BOLDSCOPE_CUDA AND CMAKE_CUDA_COMPILER)
   find_package(CUDAToolkit REQUIRED)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
   add_library(boldscope_cuda OBJECT ${cuda_sources})
-  
   target_include_directories(boldscope_cuda PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(boldscope_cuda PRIVATE -Werror=all-warnings -Xcompiler=-Wall,-Werror
-    )
+  target_compile_options(boldscope_cuda PRIVATE -Werror=all-warnings -Xcompiler=-Wall,-Werror)
   target_sources(boldscope_compute PRIVATE $<TARGET_OBJECTS:boldscope_cuda>)
   set_target_properties(boldscope_compute PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(boldscope_compute PRIVATE CUDA::cudart_static)

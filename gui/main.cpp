@@ -31,9 +31,11 @@ int run(int count, char** arguments) {
     program.set_version_flag("--version", std::string("boldscope ") + programVersion);
     std::vector<std::string> files;
     std::string screenshot;
-    program.add_option("FILE", files, "Runs, a statistic map, subjects' effect maps, a BIDS folder or an analysis.json.");
+    program.add_option("FILE", files,
+                       "Runs, a statistic map, subjects' effect maps, a BIDS folder or an analysis.json.");
     const CLI::Option* demo = program.add_flag("--demo")->description("Opens a simulated run.");
-    program.add_option("--screenshot", screenshot, "Waits for the analysis, saves the whole window and exits.")->type_name("PNG");
+    program.add_option("--screenshot", screenshot, "Waits for the analysis, saves the whole window and exits.")
+        ->type_name("PNG");
     const SettingsOptions options(program, {Job::Analyze, Job::Threshold, Job::Group});
     try {
         program.parse(count, arguments);
@@ -57,7 +59,8 @@ int run(int count, char** arguments) {
     for (const std::string& file : files) paths << gui::text(file);
     if (demo->count() > 0) session.openDemo(settings);
     else session.open(paths);
-    if (!options.savedFile().empty() && files.empty()) window.view().restore(gui::text(readManifest(options.savedFile()).view));
+    if (!options.savedFile().empty() && files.empty())
+        window.view().restore(gui::text(readManifest(options.savedFile()).view));
     window.show();
     return QApplication::exec();
 }

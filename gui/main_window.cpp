@@ -44,14 +44,17 @@ MainWindow::MainWindow() : columns_(new QSplitter), rows_(new QSplitter(Qt::Vert
     addOtherMenus(*this, session_, view_);
     composePanels();
     setStatusBar(new StatusBar(session_, view_));
-    connect(&session_, &Session::resultsChanged, this, [this] { setWindowTitle(text(session_.results()->loaded->stem) + " – Boldscope"); });
+    connect(&session_, &Session::resultsChanged, this,
+            [this] { setWindowTitle(text(session_.results()->loaded->stem) + " – Boldscope"); });
 
     resize(QSize(1560, 980).boundedTo(screen()->availableSize()));
     const QSettings store;
     restoreGeometry(store.value("geometry").toByteArray());
     columns_->restoreState(store.value("columns").toByteArray());
     rows_->restoreState(store.value("rows").toByteArray());
-    view_.frame([&](ViewState::Framing& framing) { framing.layout = static_cast<Layout>(std::clamp(store.value("layout").toInt(), 0, 3)); });
+    view_.frame([&](ViewState::Framing& framing) {
+        framing.layout = static_cast<Layout>(std::clamp(store.value("layout").toInt(), 0, 3));
+    });
     view_.edit([&](Scene& scene) { scene.radiological = store.value("radiological").toBool(); });
 }
 
@@ -64,14 +67,21 @@ MainWindow::~MainWindow() {
 void MainWindow::composePanels() {
     auto* analysis = new AnalysisPanel(session_);
     auto* timings = new TimingPanel(session_, view_);
-    QTabWidget* left = tabs("left", {{"Analysis", analysis}, {"Layers", new LayersPanel(session_, view_)}, {"Data", new FactsPanel(session_, view_)}});
+    QTabWidget* left = tabs("left", {{"Analysis", analysis},
+                                     {"Layers", new LayersPanel(session_, view_)},
+                                     {"Data", new FactsPanel(session_, view_)}});
     QTabWidget* right = tabs("right", {{"Clusters", new ClusterPanel(session_, view_)}, {"Timings", timings}});
-    QTabWidget* bottom = tabs("bottom", {{"Time course", new TimeCoursePanel(session_, view_)}, {"Design", new DesignPanel(session_, view_)},
-                                         {"Quality", new QualityPanel(session_, view_)}, {"Transients", new TransientsPanel(session_, view_)}});
+    QTabWidget* bottom = tabs("bottom", {{"Time course", new TimeCoursePanel(session_, view_)},
+                                         {"Design", new DesignPanel(session_, view_)},
+                                         {"Quality", new QualityPanel(session_, view_)},
+                                         {"Transients", new TransientsPanel(session_, view_)}});
     QLabel* banner = plainLabel("problem");
     banner->setObjectName("banner");
     auto* centre = new QWidget;
-    centre->setLayout(stack(Qt::Vertical, {{findChild<QToolBar*>(), 0}, {banner, 0}, {new SliceView(session_, view_), 1}, {new ThresholdBar(session_), 0}}));
+    centre->setLayout(stack(Qt::Vertical, {{findChild<QToolBar*>(), 0},
+                                           {banner, 0},
+                                           {new SliceView(session_, view_), 1},
+                                           {new ThresholdBar(session_), 0}}));
     centre->layout()->setSpacing(0);
     banner->hide();
 
@@ -91,7 +101,8 @@ void MainWindow::composePanels() {
     });
     // A comparison is for an audience, and gets the whole window.
     const auto giveRoom = [=] {
-        for (QWidget* other : std::initializer_list<QWidget*>{left, centre, bottom}) other->setVisible(!timings->wantsRoom() || right->currentWidget() != timings);
+        for (QWidget* other : std::initializer_list<QWidget*>{left, centre, bottom})
+            other->setVisible(!timings->wantsRoom() || right->currentWidget() != timings);
     };
     connect(timings, &TimingPanel::pageChanged, this, giveRoom);
     connect(right, &QTabWidget::currentChanged, this, giveRoom);
@@ -99,10 +110,12 @@ void MainWindow::composePanels() {
 
 bool MainWindow::mayLeave() {
     if (!session_.unsaved()) return true;
-    const auto answer = QMessageBox::question(this, "Boldscope", "The settings have changed. Save the analysis first?", QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+    const auto answer = QMessageBox::question(this, "Boldscope", "The settings have changed. Save the analysis first?",
+                                              QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     if (answer != QMessageBox::Save) return answer == QMessageBox::Discard;
     if (!saveAnalysisAs(*this, session_, view_)) return false;
-    while (session_.busy()) QApplication::processEvents(QEventLoop::WaitForMoreEvents | QEventLoop::ExcludeUserInputEvents);
+    while (session_.busy())
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents | QEventLoop::ExcludeUserInputEvents);
     return !session_.unsaved();
 }
 
@@ -122,7 +135,9 @@ void MainWindow::dropEvent(QDropEvent* event) {
     QStringList paths;
     for (const QUrl& url : event->mimeData()->urls()) paths << url.toLocalFile();
     paths.sort();
-    const bool replacesData = std::ranges::any_of(paths, [](const QString& path) { return !path.contains("T1w") && !path.endsWith("sv") && !path.endsWith(".txt"); });
+    const bool replacesData = std::ranges::any_of(paths, [](const QString& path) {
+        return !path.contains("T1w") && !path.endsWith("sv") && !path.endsWith(".txt");
+    });
     // Later, so that the program the files came from is not kept waiting on a question.
     QTimer::singleShot(0, this, [=, this] {
         if (!replacesData || mayLeave()) session_.open(paths);

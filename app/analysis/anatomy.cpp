@@ -14,7 +14,10 @@ std::optional<Transform> nudgeOf(const Settings& settings, const Point& centre) 
     Eigen::Matrix<double, 6, 1> values;
     for (int i = 0; i < 6; ++i) {
         const auto value = parts.size() == 6 ? parseNumber(parts[i]) : std::nullopt;
-        if (!value) throw InputError(fmt::format("--anat-start '{}' is not six numbers: X,Y,Z in mm and RX,RY,RZ in degrees", settings.anatStart), "anat-start");
+        if (!value)
+            throw InputError(fmt::format("--anat-start '{}' is not six numbers: X,Y,Z in mm and RX,RY,RZ in degrees",
+                                         settings.anatStart),
+                             "anat-start");
         values[i] = *value;
     }
     return rigidTransform(values.head<3>(), values.tail<3>(), centre);
@@ -29,24 +32,34 @@ std::shared_ptr<const Image> placed(Image image, const Transform& change, Space 
 bool record(Anatomy& anatomy, Registered step, const Alignment& found, const Coregistration& options) {
     step.agreement = found.agreement;
     step.good = isGoodFit(found, options);
-    anatomy.facts.push_back({step.title, fmt::format("phase agreement {:.2f}", found.agreement), options.affine ? "affine" : "rigid", !step.good});
+    anatomy.facts.push_back({step.title, fmt::format("phase agreement {:.2f}", found.agreement),
+                             options.affine ? "affine" : "rigid", !step.good});
     if (!step.good) {
-        anatomy.failure = fmt::format("{}: the fit is too poor to take coordinates from (phase agreement {:.2f}); check that the images are "
-                                      "of a whole head and one subject, or give a start with --anat-start", step.title, found.agreement);
+        anatomy.failure = fmt::format(
+            "{}: the fit is too poor to take coordinates from (phase agreement {:.2f}); check that the images are "
+            "of a whole head and one subject, or give a start with --anat-start",
+            step.title, found.agreement);
     }
     anatomy.steps.push_back(std::move(step));
     return anatomy.failure.empty();
 }
 
-void normalise(Backend& backend, Anatomy& anatomy, const Masked& masked, const Image& subject, const Settings& settings) {
-    const auto brain = settings.templateFile.empty() ? standardTemplate(true)
-        : concerning("template", [&] { return std::make_shared<const Image>(readImage(settings.templateFile, settings.orientation)); });
+void normalise(Backend& backend, Anatomy& anatomy, const Masked& masked, const Image& subject,
+               const Settings& settings) {
+    const auto brain = settings.templateFile.empty() ? standardTemplate(true) : concerning("template", [&] {
+        return std::make_shared<const Image>(readImage(settings.templateFile, settings.orientation));
+    });
     const Mask target = templateMask(*brain, settings.resolution);
     const bool fromT1 = anatomy.t1ToRun.has_value();
     const Coregistration options{true, !fromT1, fromT1 ? std::nullopt : nudgeOf(settings, target.geometry.centre())};
-    const Alignment found = coregister(backend, *brain, templateMask(*brain, 2), subject, options);
+    // Without its scalp, the template's edge could settle on a T1's skin.
     const auto head = settings.templateFile.empty() ? standardTemplate(false) : brain;
-    if (!record(anatomy, {fromT1 ? "T1 to template" : "Run to template", head, placed(subject, found.transform.inverse(), Space::Mni), target.bounds()}, found, options)) return;
+    const Alignment found = coregister(backend, fromT1 ? *head : *brain, templateMask(*brain, 2), subject, options);
+    if (!record(anatomy,
+                {fromT1 ? "T1 to template" : "Run to template", head,
+                 placed(subject, found.transform.inverse(), Space::Mni), target.bounds()},
+                found, options))
+        return;
     anatomy.templateToRun = anatomy.t1ToRun.value_or(Transform::Identity()) * found.transform;
     anatomy.normalised.emplace(masked.mask, target, anatomy.templateToRun);
     anatomy.underlay = head;
@@ -58,7 +71,9 @@ Mask templateMask(const Image& brain, double spacingMm) {
     const auto bounds = brain.geometry.bounds();
     const Point first = (bounds.min() / spacingMm).array().ceil();
     const Eigen::Vector3i size = ((bounds.max() / spacingMm).array().floor() - first.array() + 1).cast<int>();
-    const Geometry grid{{size.x(), size.y(), size.z()}, Eigen::Scaling(Point::Constant(spacingMm).eval()) * Transform(Eigen::Translation3d(first)), Space::Mni};
+    const Geometry grid{{size.x(), size.y(), size.z()},
+                        Eigen::Scaling(Point::Constant(spacingMm).eval()) * Transform(Eigen::Translation3d(first)),
+                        Space::Mni};
     const Image sampled = brain.onGrid(grid);
     std::vector<char> inside(sampled.values.size());
     std::ranges::transform(sampled.values, inside.begin(), [](float value) { return value > 0; });
@@ -69,7 +84,8 @@ Mask templateMask(const Image& brain, double spacingMm) {
 Anatomy registerRun(Backend& backend, const Masked& masked, const Settings& settings) {
     const Image& mean = *masked.mean;
     if (auto reason = mean.geometry.space == Space::Unknown ? "its orientation is unknown" : whyNotRegistrable(mean)) {
-        throw InputError("the run cannot be registered to anatomy: " + *reason, settings.anat.empty() ? "space" : "anat");
+        throw InputError("the run cannot be registered to anatomy: " + *reason,
+                         settings.anat.empty() ? "space" : "anat");
     }
     Anatomy anatomy;
     if (settings.anat.empty()) {
@@ -77,10 +93,12 @@ Anatomy registerRun(Backend& backend, const Masked& masked, const Settings& sett
         return anatomy;
     }
     const Image t1 = concerning("anat", [&] { return readImage(settings.anat, settings.orientation); });
-    if (t1.geometry.space == Space::Unknown) throw InputError(settings.anat + ": its orientation is unknown, so left and right could be swapped", "anat");
+    if (t1.geometry.space == Space::Unknown)
+        throw InputError(settings.anat + ": its orientation is unknown, so left and right could be swapped", "anat");
     const Coregistration options{false, true, nudgeOf(settings, mean.geometry.centre())};
     // A user's mask may be one small region, which is no basis for a registration.
-    const Alignment found = coregister(backend, mean, settings.mask.empty() ? masked.mask : brainMask(mean), t1, options);
+    const Alignment found =
+        coregister(backend, mean, settings.mask.empty() ? masked.mask : brainMask(mean), t1, options);
     const auto moved = placed(t1, found.transform.inverse(), mean.geometry.space);
     if (!record(anatomy, {"Run to T1", moved, masked.mean, masked.mask.bounds()}, found, options)) return anatomy;
     anatomy.t1ToRun = found.transform.inverse();
@@ -91,11 +109,12 @@ Anatomy registerRun(Backend& backend, const Masked& masked, const Settings& sett
 
 std::string formatItkTransform(const Transform& toSource) {
     // ITK's x runs to the left and its y backwards.
-    const auto flip = Eigen::Scaling(Point(-1, -1, 1));
+    const Eigen::DiagonalMatrix<double, 3> flip(-1, -1, 1);
     const Transform lps = flip * toSource * flip;
     std::string numbers;
     for (int i = 0; i < 12; ++i) numbers += fmt::format(" {:.10g}", i < 9 ? lps(i / 3, i % 3) : lps(i - 9, 3));
-    return "#Insight Transform File V1.0\n#Transform 0\nTransform: AffineTransform_double_3_3\nParameters:" + numbers + "\nFixedParameters: 0 0 0\n";
+    return "#Insight Transform File V1.0\n#Transform 0\nTransform: AffineTransform_double_3_3\nParameters:" + numbers +
+           "\nFixedParameters: 0 0 0\n";
 }
 
 } // namespace boldscope

@@ -24,14 +24,18 @@ bool endsBeforeCudaStarts(const Loaded& loaded, const Settings& settings) {
     constexpr double cudaStartSeconds = 0.25;
     double values = 0;
     for (const Run& run : loaded.runs) values += static_cast<double>(run.scans * run.header.geometry.shape.voxels());
-    const bool realigns = settings.job <= Job::Transients && settings.realign != "off" && !loaded.runs[0].alreadyRealigned();
+    const bool realigns =
+        settings.job <= Job::Transients && settings.realign != "off" && !loaded.runs[0].alreadyRealigned();
     double seconds = values * (realigns ? 30e-9 : 5e-9);
     if (const Threshold threshold = thresholdOf(settings); threshold.usesPermutations()) {
         const auto voxels = static_cast<double>(loaded.runs[0].header.geometry.shape.voxels());
-        seconds += settings.permutations * (values * 5e-12 + voxels * (threshold.method == Method::PermTfce ? 20e-9 : 0.2e-9));
+        seconds +=
+            settings.permutations * (values * 5e-12 + voxels * (threshold.method == Method::PermTfce ? 20e-9 : 0.2e-9));
     }
     if (!settings.anat.empty() || settings.space != "native") seconds += 1;
-    return seconds / std::min(settings.threads.value_or(availableThreads()), availableThreads()) < cudaStartSeconds;
+    // CUDA starts while the files are read, and takes a moment to end, too. Threads help less than in proportion.
+    const int threads = std::min(settings.threads.value_or(availableThreads()), availableThreads());
+    return seconds / std::pow(threads, 0.7) < std::max(cudaStartSeconds - values * 5e-9, 0.0) + 0.1;
 }
 
 ChosenBackend chooseBackend(const Settings& settings, bool wantsGpu) {

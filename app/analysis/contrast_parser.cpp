@@ -17,7 +17,8 @@ constexpr int deepestBrackets = 32;
 /// Values are weights on the columns, and then a plain number.
 class SumParser {
 public:
-    SumParser(std::string text, const std::vector<std::string>& columns) : text_(std::move(text)), columns_(columns), count_(std::ssize(columns)) {}
+    SumParser(std::string text, const std::vector<std::string>& columns)
+        : text_(std::move(text)), columns_(columns), count_(std::ssize(columns)) {}
 
     std::vector<Vector> rows() {
         std::vector<Vector> result;
@@ -74,7 +75,8 @@ private:
             return Vector::Unit(count_ + 1, column - columns_.begin());
         }
         double number = 0;
-        const std::size_t numberEnd = std::from_chars(text_.data() + at_, text_.data() + text_.size(), number).ptr - text_.data();
+        const std::size_t numberEnd =
+            std::from_chars(text_.data() + at_, text_.data() + text_.size(), number).ptr - text_.data();
         const bool weighs = numberEnd > at_ && endsTerm(numberEnd) && (preferNumber || symbolAt(numberEnd) == '*');
         if (const auto names = namesAt(at_); !names.empty() && !weighs) return takeName(names);
         if (numberEnd > at_ && endsTerm(numberEnd)) {
@@ -101,7 +103,9 @@ private:
             for (Index column = 0; column < count_; ++column) {
                 const std::string& name = columns_[column];
                 const std::string typed = text_.substr(place, name.size());
-                if (!name.empty() && (exactly ? typed == name : lowered(typed) == lowered(name)) && endsTerm(place + name.size())) found.push_back(column);
+                if (!name.empty() && (exactly ? typed == name : lowered(typed) == lowered(name)) &&
+                    endsTerm(place + name.size()))
+                    found.push_back(column);
             }
             if (!found.empty()) break;
         }
@@ -123,7 +127,9 @@ private:
 
     [[noreturn]] void refuseName(const std::string& name) const {
         constexpr Index listed = 30;
-        refuse("'{}' is not in the design, which has {}{}", name, fmt::join(columns_.begin(), columns_.begin() + std::min(count_, listed), ", "), count_ > listed ? ", …" : "");
+        refuse("'{}' is not in the design, which has {}{}", name,
+               fmt::join(columns_.begin(), columns_.begin() + std::min(count_, listed), ", "),
+               count_ > listed ? ", …" : "");
     }
 
     std::string text_;
@@ -139,11 +145,15 @@ Contrast parseContrast(const std::string& text, const std::vector<std::string>& 
     Contrast contrast{trimmed(text.substr(0, equals)), isF};
     const auto parse = [&] {
         if (contrast.name.empty()) refuse("it has no name");
-        auto rows = SumParser(boost::replace_all_copy(equals == std::string::npos ? text : text.substr(equals + 1), "−", "-"), columns).rows();
+        auto rows =
+            SumParser(boost::replace_all_copy(equals == std::string::npos ? text : text.substr(equals + 1), "−", "-"),
+                      columns)
+                .rows();
         if (rows.size() > 1 && !isF) refuse("a t contrast has one row; use --f-contrast for several");
         return rows;
     };
-    const auto rows = concerning(isF ? "f-contrast" : "contrast", [&] { return about(fmt::format("contrast '{}'", text), parse); });
+    const auto rows =
+        concerning(isF ? "f-contrast" : "contrast", [&] { return about(fmt::format("contrast '{}'", text), parse); });
     Matrix weights(rows.size(), columns.size());
     for (Index row = 0; row < weights.rows(); ++row) weights.row(row) = rows[row];
     std::vector<Index> used;

@@ -6,6 +6,7 @@
 #include "compute/core/error.hpp"
 
 #include <fmt/format.h>
+#include <numbers>
 #include <set>
 
 namespace boldscope {
@@ -22,23 +23,27 @@ std::vector<Path> eventFilesOf(const Loaded& loaded, std::size_t index, const Se
     }
     const std::size_t each = settings.events.size() / loaded.runs.size();
     if (each * loaded.runs.size() != settings.events.size()) {
-        refuse("--events was given {} times for {} runs; give it once per run", settings.events.size(), loaded.runs.size());
+        refuse("--events was given {} times for {} runs; give it once per run", settings.events.size(),
+               loaded.runs.size());
     }
     const auto own = std::span(settings.events).subspan(index * each, each);
     return {own.begin(), own.end()};
 }
 
 /// The events with their modulators.
-std::vector<Event> readRunEvents(const Loaded& loaded, std::size_t index, const ScanPlan& plan, const Settings& settings, Designs& designs) {
+std::vector<Event> readRunEvents(const Loaded& loaded, std::size_t index, const ScanPlan& plan,
+                                 const Settings& settings, Designs& designs) {
     std::vector<Event> all;
     auto& plain = designs.events.emplace_back();
     const auto take = [&](const std::string& source, const std::string& text, const std::string& condition) {
         const EventTable table = parseEvents(text, condition, settings.modulators);
         checkEvents(table.events, static_cast<double>(plan.scans()) * plan.trSeconds);
         plain.insert(plain.end(), table.events.begin(), table.events.end());
-        for (const auto* events : {&table.events, &table.modulated}) all.insert(all.end(), events->begin(), events->end());
+        for (const auto* events : {&table.events, &table.modulated})
+            all.insert(all.end(), events->begin(), events->end());
         designs.facts.push_back({"Events", std::to_string(table.events.size()), source});
-        for (const std::string& assumption : table.assumptions) designs.facts.push_back({"Events", assumption, source, true});
+        for (const std::string& assumption : table.assumptions)
+            designs.facts.push_back({"Events", assumption, source, true});
     };
     if (index < settings.eventTables.size() && !settings.eventTables[index].empty()) {
         about("the edited events", [&] { take("edited", settings.eventTables[index], "task"); });
@@ -46,7 +51,10 @@ std::vector<Event> readRunEvents(const Loaded& loaded, std::size_t index, const 
     }
     for (const Path& file : eventFilesOf(loaded, index, settings)) {
         const bool namesCondition = !lowered(file.stem()).ends_with("events");
-        about(file, [&] { take(file.filename(), readText(file), namesCondition ? BidsName(file.stem()).without({"sub", "ses", "run"}).text() : "task"); });
+        about(file, [&] {
+            take(file.filename(), readText(file),
+                 namesCondition ? BidsName(file.stem()).without({"sub", "ses", "run"}).text() : "task");
+        });
         designs.files.push_back(file);
     }
     return all;
@@ -54,7 +62,8 @@ std::vector<Event> readRunEvents(const Loaded& loaded, std::size_t index, const 
 
 void addConfounds(Design& design, const ScanPlan& plan) {
     for (int column = 0; column < plan.confounds.matrix.cols(); ++column) {
-        design.add(plan.confounds.names[column], Role::Confound, plan.confounds.matrix.col(column).segment(plan.first(), plan.span()));
+        design.add(plan.confounds.names[column], Role::Confound,
+                   plan.confounds.matrix.col(column).segment(plan.first(), plan.span()));
     }
 }
 
@@ -63,7 +72,8 @@ Design givenDesign(const Path& path, const ScanPlan& plan, const Settings& setti
     Design& design = file.design;
     const Index rows = design.matrix.rows();
     if (rows != plan.scans() && rows != plan.span()) {
-        refuse("{}: has {} rows for a run of {} scans; if it leaves out leading scans, say so with --drop", path.string(), rows, plan.scans());
+        refuse("{}: has {} rows for a run of {} scans; if it leaves out leading scans, say so with --drop",
+               path.string(), rows, plan.scans());
     }
     if (rows == plan.scans()) design.matrix = design.matrix.middleRows(plan.first(), plan.span()).eval();
     designs.files.push_back(path);
@@ -89,14 +99,34 @@ std::vector<Contrast> conditionContrasts(const Designs& designs, const Settings&
             const std::string& name = design.names[column];
             if (design.matrix.col(column).isZero(0)) continue;
             if (design.roles[column] == Role::Task) conditions[name].insert(name);
-            if (design.roles[column] == Role::Shape && settings.hrf == "fir") conditions[name.substr(0, name.rfind("_delay_"))].insert(name);
+            if (design.roles[column] == Role::Shape && settings.hrf == "fir")
+                conditions[name.substr(0, name.rfind("_delay_"))].insert(name);
         }
     }
     std::vector<Contrast> contrasts;
     for (const auto& [name, columns] : conditions) {
-        contrasts.push_back({name, columns.size() > 1, {columns.begin(), columns.end()}, Matrix::Identity(std::ssize(columns), std::ssize(columns))});
+        contrasts.push_back({name,
+                             columns.size() > 1,
+                             {columns.begin(), columns.end()},
+                             Matrix::Identity(std::ssize(columns), std::ssize(columns))});
     }
     return contrasts;
+}
+
+/// Nobody asked for these, so one that cannot be estimated is only noted, as long as another can.
+std::vector<Contrast> estimableDefaults(const Designs& designs, Facts& facts) {
+    if (std::ranges::all_of(designs.runs, [](const Design& design) { return basisOf(design).dependent.empty(); }))
+        return designs.defaultContrasts;
+    std::vector<Contrast> estimable;
+    for (const Contrast& contrast : designs.defaultContrasts) {
+        try {
+            modelOf(designs.runs, {contrast});
+            estimable.push_back(contrast);
+        } catch (const InputError& error) {
+            facts.push_back({"Left out", error.what(), "a default contrast", true});
+        }
+    }
+    return estimable.empty() ? designs.defaultContrasts : estimable;
 }
 
 } // namespace
@@ -105,38 +135,55 @@ std::vector<std::string> Designs::columnNames() const {
     std::vector<std::string> names;
     std::set<std::string> seen;
     for (const Design& design : runs) {
-        std::ranges::copy_if(design.names, std::back_inserter(names), [&](const std::string& name) { return seen.insert(name).second; });
+        std::ranges::copy_if(design.names, std::back_inserter(names),
+                             [&](const std::string& name) { return seen.insert(name).second; });
     }
     return names;
 }
 
 Designs designRuns(const Loaded& loaded, const ScanPlans& plans, const Settings& settings, std::optional<Probe> probe) {
     if (settings.designs.size() > 1 && settings.designs.size() != loaded.runs.size()) {
-        throw InputError(fmt::format("--design was given {} times for {} runs", settings.designs.size(), loaded.runs.size()), "design");
+        throw InputError(
+            fmt::format("--design was given {} times for {} runs", settings.designs.size(), loaded.runs.size()),
+            "design");
     }
     Designs designs;
     for (std::size_t index = 0; index < loaded.runs.size(); ++index) {
         const ScanPlan& plan = plans.runs[index];
         Design design(plan.span());
         if (settings.designs.empty()) {
-            const auto events = concerning("events", [&] { return readRunEvents(loaded, index, plan, settings, designs); });
+            const auto events =
+                concerning("events", [&] { return readRunEvents(loaded, index, plan, settings, designs); });
             std::set<std::string> conditions;
             for (const Event& event : events) conditions.insert(event.condition);
             if (std::ssize(conditions) >= std::min(plan.span(), mostColumns)) {
-                throw InputError(fmt::format("{}: {} conditions are too many for {} scans (the limit is {})", loaded.runs[index].name(), conditions.size(), plan.span(), mostColumns), "events");
+                throw InputError(fmt::format("{}: {} conditions are too many for {} scans (the limit is {})",
+                                             loaded.runs[index].name(), conditions.size(), plan.span(), mostColumns),
+                                 "events");
             }
             if (settings.highPass > 0 && settings.highPass <= 2 * plan.trSeconds) {
-                throw InputError(fmt::format("--high-pass {} would remove everything; it is a period in seconds, such as 128", settings.highPass), "high-pass");
+                throw InputError(
+                    fmt::format("--high-pass {} would remove everything; it is a period in seconds, such as 128",
+                                settings.highPass),
+                    "high-pass");
             }
             addConditions(design, events, {settings.hrf, settings.hrfDelay, settings.firBins}, plan.times());
             addConfounds(design, plan);
             addDrift(design, plan.trSeconds, settings.highPass);
         } else {
-            design = concerning("design", [&] { return givenDesign(settings.designs[index % settings.designs.size()], plan, settings, designs); });
+            design = concerning("design", [&] {
+                return givenDesign(settings.designs[index % settings.designs.size()], plan, settings, designs);
+            });
         }
         if (probe) {
-            const auto [block, start] = *probe;
-            addConditions(design, blockEvents(probeName, start - 2 * block, block, block, static_cast<double>(plan.scans()) * plan.trSeconds), {}, plan.times());
+            // Each run gets its own phase, or whatever the real task leaves unmodelled would add up over runs.
+            const double block = probe->blockSeconds;
+            const double start =
+                std::fmod(probe->startSeconds + 2 * block * std::numbers::phi * static_cast<double>(index), 2 * block);
+            addConditions(design,
+                          blockEvents(probeName, start - 2 * block, block, block,
+                                      static_cast<double>(plan.scans()) * plan.trSeconds),
+                          {}, plan.times());
         }
         addConstant(design);
         design.censored = plan.censored();
@@ -144,7 +191,10 @@ Designs designRuns(const Loaded& loaded, const ScanPlans& plans, const Settings&
     }
     if (designs.defaultContrasts.empty()) designs.defaultContrasts = conditionContrasts(designs, settings);
     for (std::size_t index = 0; index < designs.events.size() && !designs.defaultContrasts.empty() && !probe; ++index) {
-        if (designs.events[index].empty()) throw InputError(loaded.runs[index].name() + ": has no events, though other runs do; give --events once per run", "events");
+        if (designs.events[index].empty())
+            throw InputError(loaded.runs[index].name() +
+                                 ": has no events, though other runs do; give --events once per run",
+                             "events");
     }
     return designs;
 }
@@ -156,16 +206,19 @@ Modelled modelDesigns(const Designs& designs, const Settings& settings) {
     for (const std::string& text : settings.fContrasts) modelled.contrasts.push_back(parseContrast(text, names, true));
     std::set<std::string> seen;
     for (const Contrast& contrast : modelled.contrasts) {
-        if (!seen.insert(contrast.name).second) throw InputError(fmt::format("two contrasts are named '{}'", contrast.name), "contrast");
+        if (!seen.insert(contrast.name).second)
+            throw InputError(fmt::format("two contrasts are named '{}'", contrast.name), "contrast");
     }
-    if (modelled.contrasts.empty() && settings.job != Job::Transients) modelled.contrasts = designs.defaultContrasts;
+    if (modelled.contrasts.empty() && settings.job != Job::Transients)
+        modelled.contrasts = estimableDefaults(designs, modelled.facts);
     modelled.model = modelOf(designs.runs, modelled.contrasts);
     double dof = 0;
     for (std::size_t run = 0; run < designs.runs.size(); ++run) {
         const Basis& basis = modelled.model.bases[run];
         dof += basis.dof();
         if (basis.dependent.empty()) continue;
-        modelled.facts.push_back({"Dependent columns", fmt::to_string(fmt::join(basis.dependent, ", ")), fmt::format("other columns of run {} span them", run + 1), true});
+        modelled.facts.push_back({"Dependent columns", fmt::to_string(fmt::join(basis.dependent, ", ")),
+                                  fmt::format("other columns of run {} span them", run + 1), true});
     }
     modelled.facts.push_back({"Degrees of freedom", fmt::to_string(dof), "observations less the design's rank"});
     return modelled;

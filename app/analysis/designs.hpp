@@ -25,7 +25,8 @@ struct Probe {
 inline constexpr const char* probeName = "made-up blocks";
 
 /// A run without events gets a design of confounds and drift alone.
-Designs designRuns(const Loaded& loaded, const ScanPlans& plans, const Settings& settings, std::optional<Probe> probe = {});
+Designs designRuns(const Loaded& loaded, const ScanPlans& plans, const Settings& settings,
+                   std::optional<Probe> probe = {});
 Designs designGroup(const Run& maps, const Settings& settings);
 /// The maps as a series over the mask, on the host. For a paired test, their differences.
 Buffer<float> groupSeries(const Run& maps, const Mask& mask, const Settings& settings);

@@ -9,7 +9,8 @@ namespace {
 
 Index observationsOf(const Run& maps, const Settings& settings) {
     if (settings.test != "paired") return maps.scans;
-    if (maps.scans % 2 != 0) throw InputError(fmt::format("a paired test needs an even number of maps, not {}", maps.scans), "test");
+    if (maps.scans % 2 != 0)
+        throw InputError(fmt::format("a paired test needs an even number of maps, not {}", maps.scans), "test");
     return maps.scans / 2;
 }
 
@@ -18,15 +19,19 @@ std::vector<Index> rowsOfSubjects(const Table& table, const Run& maps, Index obs
     const int identity = table.find("participant_id");
     std::vector<Index> rows;
     if (identity < 0 && table.size() != observations) refuse("has {} rows for {} subjects", table.size(), observations);
-    if (identity >= 0 && std::ssize(maps.files) != maps.scans) refuse("has participant_id, which needs a file per subject");
+    if (identity >= 0 && std::ssize(maps.files) != maps.scans)
+        refuse("has participant_id, which needs a file per subject");
     for (Index i = 0; i < observations; ++i) {
         if (identity < 0) {
             rows.push_back(i);
             continue;
         }
         const std::string label = BidsName(stemOf(maps.files[i])).value("sub");
-        const auto row = std::ranges::find_if(table.rows, [&](const auto& cells) { return lowered(cells[identity]) == lowered("sub-" + label) || cells[identity] == label; });
-        if (label.empty() || row == table.rows.end()) refuse("has no participant_id for {}", maps.files[i].filename().string());
+        const auto row = std::ranges::find_if(table.rows, [&](const auto& cells) {
+            return lowered(cells[identity]) == lowered("sub-" + label) || cells[identity] == label;
+        });
+        if (label.empty() || row == table.rows.end())
+            refuse("has no participant_id for {}", maps.files[i].filename().string());
         rows.push_back(row - table.rows.begin());
     }
     return rows;
@@ -40,7 +45,8 @@ void addCovariate(Design& design, const Table& table, const std::vector<Index>& 
         std::ranges::transform(rows, values.begin(), valueOf);
         if (values.minCoeff() < values.maxCoeff()) design.add(label, Role::Confound, values.array() - values.mean());
     };
-    if (std::ranges::any_of(rows, [&](Index row) { return table.missing(row, column) || table.tryNumber(row, column); })) {
+    if (std::ranges::any_of(rows,
+                            [&](Index row) { return table.missing(row, column) || table.tryNumber(row, column); })) {
         addCentred(name, [&](Index row) { return table.number(row, column); });
         return;
     }
@@ -48,7 +54,8 @@ void addCovariate(Design& design, const Table& table, const std::vector<Index>& 
     for (const Index row : rows) levels.insert(lowered(table.rows[row][column]));
     levels.erase(levels.begin());
     for (const std::string& level : levels) {
-        addCentred(fmt::format("{}_{}", name, level), [&](Index row) { return lowered(table.rows[row][column]) == level ? 1 : 0; });
+        addCentred(fmt::format("{}_{}", name, level),
+                   [&](Index row) { return lowered(table.rows[row][column]) == level ? 1 : 0; });
     }
 }
 
@@ -56,8 +63,10 @@ void addCovariates(Design& design, const Run& maps, const Settings& settings) {
     const Table table = parseTable(readText(settings.covariates));
     const auto rows = rowsOfSubjects(table, maps, design.matrix.rows());
     for (Index column = 0; column < table.width(); ++column) {
-        const bool wanted = settings.covariateColumns.empty() ? table.header.empty() || !table.header[column].empty()
-            : std::ranges::count(splitList(settings.covariateColumns, ","), column, [&](const auto& name) { return table.find(name); }) > 0;
+        const bool wanted = settings.covariateColumns.empty()
+                                ? table.header.empty() || !table.header[column].empty()
+                                : std::ranges::count(splitList(settings.covariateColumns, ","), column,
+                                                     [&](const auto& name) { return table.find(name); }) > 0;
         if (wanted && column != table.find("participant_id")) addCovariate(design, table, rows, column);
     }
     for (const std::string& name : splitList(settings.covariateColumns, ",")) {
@@ -69,12 +78,14 @@ Contrast singleColumn(const std::string& name) { return {name, false, {name}, Ma
 
 void useGivenDesign(Designs& designs, const Path& path, Index observations) {
     const DesignFile file = readDesignFile(path);
-    if (file.design.matrix.rows() != observations) refuse("{}: has {} rows for {} maps", path.string(), file.design.matrix.rows(), observations);
+    if (file.design.matrix.rows() != observations)
+        refuse("{}: has {} rows for {} maps", path.string(), file.design.matrix.rows(), observations);
     designs.runs[0] = file.design;
     designs.files.push_back(path);
     designs.defaultContrasts = file.contrasts;
     if (file.contrasts.empty() && file.design.find("mean") >= 0) designs.defaultContrasts = {singleColumn("mean")};
-    if (designs.defaultContrasts.empty()) std::ranges::transform(file.design.names, std::back_inserter(designs.defaultContrasts), singleColumn);
+    if (designs.defaultContrasts.empty())
+        std::ranges::transform(file.design.names, std::back_inserter(designs.defaultContrasts), singleColumn);
 }
 
 } // namespace
@@ -88,7 +99,8 @@ Designs designGroup(const Run& maps, const Settings& settings) {
     } else if (settings.test == "two-sample") {
         const Index first = settings.split.value_or(count / 2);
         if (first >= count || (!settings.split && count % 2 != 0)) {
-            throw InputError(fmt::format("say with --split how many of the {} maps are the first group", count), "split");
+            throw InputError(fmt::format("say with --split how many of the {} maps are the first group", count),
+                             "split");
         }
         Vector inFirst = Vector::Zero(count);
         inFirst.head(first).setOnes();
@@ -102,7 +114,8 @@ Designs designGroup(const Run& maps, const Settings& settings) {
     if (!settings.covariates.empty()) {
         concerning("covariates", [&] { about(settings.covariates, [&] { addCovariates(design, maps, settings); }); });
     }
-    designs.facts.push_back({"Design", fmt::format("{} columns for {} observations", design.names.size(), count), settings.designs.empty() ? settings.test : "as given"});
+    designs.facts.push_back({"Design", fmt::format("{} columns for {} observations", design.names.size(), count),
+                             settings.designs.empty() ? settings.test : "as given"});
     return designs;
 }
 
@@ -112,7 +125,8 @@ Buffer<float> groupSeries(const Run& maps, const Mask& mask, const Settings& set
     for (Index row = 0; row < count; ++row) {
         const float* own = maps.volumes.scans.row(row);
         const float* pair = count < maps.scans ? maps.volumes.scans.row(row + count) : nullptr;
-        std::ranges::transform(mask.voxels, series.row(row), [&](int voxel) { return own[voxel] - (pair != nullptr ? pair[voxel] : 0); });
+        std::ranges::transform(mask.voxels, series.row(row),
+                               [&](int voxel) { return own[voxel] - (pair != nullptr ? pair[voxel] : 0); });
     }
     return series;
 }

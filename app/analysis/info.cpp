@@ -20,7 +20,9 @@ void describeEvents(const std::vector<Event>& events, Facts& facts) {
         durations += event.durationSeconds;
     }
     for (const auto& [name, sums] : conditions) {
-        facts.push_back({"Condition", name, fmt::format("{} events; mean onset {:.6g} s, mean duration {:.6g} s", sums[0], sums[1] / sums[0], sums[2] / sums[0])});
+        facts.push_back({"Condition", name,
+                         fmt::format("{} events; mean onset {:.6g} s, mean duration {:.6g} s", sums[0],
+                                     sums[1] / sums[0], sums[2] / sums[0])});
     }
 }
 
@@ -28,20 +30,26 @@ Facts describeTable(const Path& path) {
     const std::string text = about(path, [&] { return readText(path); });
     if (path.extension() == ".mat") {
         const DesignFile file = readDesignFile(path);
-        Facts facts{{"Design", fmt::format("{} rows, {} columns", file.design.matrix.rows(), file.design.matrix.cols()), "FSL's format"}};
-        for (const Contrast& contrast : file.contrasts) facts.push_back({"Contrast", contrast.name, "the .con file beside it"});
+        Facts facts{{"Design", fmt::format("{} rows, {} columns", file.design.matrix.rows(), file.design.matrix.cols()),
+                     "FSL's format"}};
+        for (const Contrast& contrast : file.contrasts)
+            facts.push_back({"Contrast", contrast.name, "the .con file beside it"});
         return facts;
     }
     return about(path, [&] {
         const Table table = parseTable(text);
-        Facts facts{{"Table", fmt::format("{} rows, {} columns", table.size(), table.width()), table.header.empty() ? "no header" : "with a header"}};
+        Facts facts{{"Table", fmt::format("{} rows, {} columns", table.size(), table.width()),
+                     table.header.empty() ? "no header" : "with a header"}};
         if (table.find("onset") < 0 && !(table.header.empty() && table.width() == 3)) {
-            if (!table.header.empty()) facts.push_back({"Columns", fmt::to_string(fmt::join(table.header, ", ")), "the header"});
+            if (!table.header.empty())
+                facts.push_back({"Columns", fmt::to_string(fmt::join(table.header, ", ")), "the header"});
             return facts;
         }
         const EventTable events = parseEvents(text, "task");
+        checkEvents(events.events, std::numeric_limits<double>::infinity());
         describeEvents(events.events, facts);
-        for (const std::string& assumption : events.assumptions) facts.push_back({"Events", assumption, "assumed", true});
+        for (const std::string& assumption : events.assumptions)
+            facts.push_back({"Events", assumption, "assumed", true});
         return facts;
     });
 }
@@ -59,7 +67,9 @@ Facts describeFile(const Path& path, Settings settings) {
     const Run& run = loaded.runs[0];
     if (const auto& found = run.header.distribution) {
         constexpr std::array kinds{"z", "t", "F"};
-        facts.push_back({"Statistic", kinds.at(static_cast<std::size_t>(found->kind)), found->dof > 0 ? fmt::format("the header, with {} degrees of freedom", found->dof) : "the header"});
+        facts.push_back(
+            {"Statistic", kinds.at(static_cast<std::size_t>(found->kind)),
+             found->dof > 0 ? fmt::format("the header, with {} degrees of freedom", found->dof) : "the header"});
     }
     if (isMap) return facts;
     for (const Path& file : run.sidecar.files) facts.push_back({"Sidecar", file.filename(), file.parent_path()});

@@ -26,10 +26,13 @@ void leaveOut(Masked& masked, const char* what, const std::function<bool(int)>& 
 
 void finishMask(Masked& masked, const Settings& settings, const std::string& computedFrom) {
     if (masked.mask.size() == 0) {
-        throw InputError(settings.mask.empty() ? "no voxel of the data is usable, so the mask is empty"
-                                               : settings.mask + ": the mask misses the brain; it may be in another space", "mask");
+        throw InputError(settings.mask.empty()
+                             ? "no voxel of the data is usable, so the mask is empty"
+                             : settings.mask + ": the mask misses the brain; it may be in another space",
+                         "mask");
     }
-    masked.facts.push_back({"Mask", fmt::format("{} voxels", masked.mask.size()), settings.mask.empty() ? computedFrom : Path(settings.mask).filename().string()});
+    masked.facts.push_back({"Mask", fmt::format("{} voxels", masked.mask.size()),
+                            settings.mask.empty() ? computedFrom : Path(settings.mask).filename().string()});
 }
 
 /// The voxels of the common grid that a run's NaNs reach.
@@ -42,7 +45,8 @@ std::vector<char> touchedByNan(const Run& run, const Motion& motion, std::size_t
     for (const Alignment& alignment : motion.runs[index]) {
         const Transform toGrid = (alignment.transform * grid.toWorld).inverse() * holes.geometry.toWorld;
         for (const int hole : holes.voxels) {
-            if (const Index voxel = grid.nearest(toGrid * holes.geometry.place(hole).cast<double>()); voxel >= 0) touched[voxel] = 1;
+            if (const Index voxel = grid.nearest(toGrid * holes.geometry.place(hole).cast<double>()); voxel >= 0)
+                touched[voxel] = 1;
         }
     }
     return dilated(touched, grid.shape);
@@ -50,7 +54,8 @@ std::vector<char> touchedByNan(const Run& run, const Motion& motion, std::size_t
 
 } // namespace
 
-Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, const ScanPlans& plans, const std::vector<Volumes>& runs, const Settings& settings) {
+Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, const ScanPlans& plans,
+                const std::vector<Volumes>& runs, const Settings& settings) {
     const Geometry& grid = motion.grid.geometry;
     const Index voxels = grid.shape.voxels();
     Image mean{grid, std::vector<float>(voxels)};
@@ -62,11 +67,14 @@ Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, co
         const auto& kept = plans.runs[run].kept;
         const auto moments = momentsOver(backend, runs[run].scans, kept);
         const auto holes = touchedByNan(loaded.runs[run], motion, run);
-        const auto inView = motion.applied() ? alwaysInView(loaded.runs[run].header.geometry, motion.transforms(run, kept), grid) : std::vector<char>(voxels, 1);
+        const auto inView = motion.applied()
+                                ? alwaysInView(loaded.runs[run].header.geometry, motion.transforms(run, kept), grid)
+                                : std::vector<char>(voxels, 1);
         for (Index voxel = 0; voxel < voxels; ++voxel) {
             const bool flat = moments.deviation[voxel] <= 1e-6F * std::abs(moments.mean[voxel]);
-            faults[voxel] = static_cast<char>(faults[voxel] | (holes[voxel] != 0 ? NotFinite : 0) | (inView[voxel] != 0 ? 0 : OutOfView) |
-                                              (flat ? Flat : 0) | (moments.mean[voxel] > 0 ? 0 : NoSignal));
+            faults[voxel] = static_cast<char>(faults[voxel] | (holes[voxel] != 0 ? NotFinite : 0) |
+                                              (inView[voxel] != 0 ? 0 : OutOfView) | (flat ? Flat : 0) |
+                                              (moments.mean[voxel] > 0 ? 0 : NoSignal));
             mean.values[voxel] += share * moments.mean[voxel];
             tsnr.values[voxel] += flat ? 0 : share * moments.mean[voxel] / moments.deviation[voxel];
         }
@@ -84,10 +92,14 @@ Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, co
     if (masked.hasBaseline) leaveOut(masked, "no signal to take a percentage of", has(NoSignal));
     if (masked.hasBaseline && !settings.mask.empty()) {
         const float level = tissueLevel(mean.values) / 4;
-        if (10 * std::ranges::count_if(masked.mask.voxels, [&](int voxel) { return mean.values[voxel] > level; }) < masked.mask.size()) masked.mask.voxels.clear();
+        if (10 * std::ranges::count_if(masked.mask.voxels, [&](int voxel) { return mean.values[voxel] > level; }) <
+            masked.mask.size())
+            masked.mask.voxels.clear();
     }
     finishMask(masked, settings, "the mean image");
-    masked.facts.push_back({"Effects", masked.hasBaseline ? "percent of each voxel's mean" : "raw units", masked.hasBaseline ? "the data has a baseline" : "the data has no baseline", !masked.hasBaseline});
+    masked.facts.push_back({"Effects", masked.hasBaseline ? "percent of each voxel's mean" : "raw units",
+                            masked.hasBaseline ? "the data has a baseline" : "the data has no baseline",
+                            !masked.hasBaseline});
     masked.mean = std::make_shared<const Image>(std::move(mean));
     masked.tsnr = std::make_shared<const Image>(masked.mask.unpack(masked.mask.pack(tsnr.values)));
     return masked;
@@ -103,10 +115,13 @@ Masked maskMaps(const Run& maps, const Settings& settings) {
         filled += (own != 0).cast<float>();
         change += (own - Eigen::ArrayXf::Map(values.data, values.columns)).abs();
     }
-    Masked masked{settings.mask.empty() ? Mask::where(grid, [&](int voxel) { return filled[voxel] == static_cast<float>(values.rows); }) : userMask(settings, grid)};
+    Masked masked{settings.mask.empty()
+                      ? Mask::where(grid, [&](int voxel) { return filled[voxel] == static_cast<float>(values.rows); })
+                      : userMask(settings, grid)};
     leaveOut(masked, "NaN or infinite", [&](int voxel) { return maps.notFinite[voxel] != 0; });
     if (values.rows > 1) leaveOut(masked, "the same in every map", [&](int voxel) { return change[voxel] == 0; });
-    if (std::ranges::none_of(masked.mask.voxels, [&](int voxel) { return filled[voxel] > 0; })) masked.mask.voxels.clear();
+    if (std::ranges::none_of(masked.mask.voxels, [&](int voxel) { return filled[voxel] > 0; }))
+        masked.mask.voxels.clear();
     finishMask(masked, settings, "the finite voxels that are not 0");
     masked.mean = std::make_shared<const Image>(masked.mask.unpack(std::vector<float>(masked.mask.size(), 1)));
     return masked;
@@ -116,7 +131,8 @@ Quality assessQuality(Backend& backend, const Volumes& run, const Mask& mask) {
     std::vector<std::array<int, 2>> corners;
     const Index rows = std::min(carpetRows, mask.size());
     for (Index row = 0; row < rows; ++row) corners.push_back({mask.voxels[row * mask.size() / rows], 0});
-    Quality quality{globalSignals(backend, run.scans, mask), gatherWindows(backend, run.scans, corners, 1, static_cast<int>(run.scans.rows))};
+    Quality quality{globalSignals(backend, run.scans, mask),
+                    gatherWindows(backend, run.scans, corners, 1, static_cast<int>(run.scans.rows))};
     for (Index row = 0; row < rows; ++row) {
         auto series = Eigen::ArrayXf::Map(quality.carpet.row(row), quality.carpet.columns);
         series -= series.mean();

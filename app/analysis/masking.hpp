@@ -14,7 +14,8 @@ struct Masked {
 };
 
 /// The user's mask or the brain, less voxels that are flat, not finite, or ever out of view.
-Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, const ScanPlans& plans, const std::vector<Volumes>& runs, const Settings& settings);
+Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, const ScanPlans& plans,
+                const std::vector<Volumes>& runs, const Settings& settings);
 /// For maps: the user's mask, or the voxels that are not 0 in any; always less those that are not finite.
 Masked maskMaps(const Run& maps, const Settings& settings);
 

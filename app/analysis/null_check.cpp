@@ -13,7 +13,8 @@ constexpr double longestBlockSeconds = 30;
 
 Rate meanRate(const Vector& shares) {
     const auto count = static_cast<double>(shares.size());
-    const double margin = z95 * std::sqrt((shares.array() - shares.mean()).square().sum() / std::max(count - 1, 1.0) / count);
+    const double margin =
+        z95 * std::sqrt((shares.array() - shares.mean()).square().sum() / std::max(count - 1, 1.0) / count);
     return {shares.mean(), std::max(shares.mean() - margin, 0.0), shares.mean() + margin};
 }
 
@@ -33,11 +34,15 @@ Rate rateOf(Index hits, Index trials) {
 
 std::string NullCheck::summary() const {
     const std::string legend = last.maps[0].thresholded->legend;
-    return fmt::format("{} made-up designs, tested {}\nDesigns with a false positive: {}\nVoxels at p < 0.05: {}\nVoxels at p < 0.001: {}\n", designs.rows(),
-                       legend.substr(0, std::min(legend.find(", z "), legend.find(':'))), percent(anySurvivor), percent(voxelsAt05), percent(voxelsAt001));
+    return fmt::format("{} made-up designs, tested {}\nDesigns with a false positive: {}\nVoxels at p < 0.05: "
+                       "{}\nVoxels at p < 0.001: {}\n",
+                       designs.rows(), legend.substr(0, std::min(legend.find(", z "), legend.find(':'))),
+                       percent(anySurvivor), percent(voxelsAt05), percent(voxelsAt001));
 }
 
-std::string NullCheck::table() const { return formatTable({"block_seconds", "share_p05", "share_p001", "surviving_voxels"}, designs); }
+std::string NullCheck::table() const {
+    return formatTable({"block_seconds", "share_p05", "share_p001", "surviving_voxels"}, designs);
+}
 
 NullCheck nullCheck(Pipeline& pipeline, Settings settings, int designs, const Monitor& monitor) {
     settings.job = Job::Analyze;
@@ -57,9 +62,12 @@ NullCheck nullCheck(Pipeline& pipeline, Settings settings, int designs, const Mo
         const Threshold& threshold = result.thresholded->threshold;
         const auto shareAt = [&](double p) {
             const double critical = threshold.zOfLevel(p);
-            return static_cast<double>(std::ranges::count_if(result.map->z, [&](float z) { return threshold.directed(z) > critical; })) / static_cast<double>(result.map->z.size());
+            return static_cast<double>(std::ranges::count_if(
+                       result.map->z, [&](float z) { return threshold.directed(z) > critical; })) /
+                   static_cast<double>(result.map->z.size());
         };
-        check.designs.row(design) << block, shareAt(0.05), shareAt(0.001), static_cast<double>(result.thresholded->survivors);
+        check.designs.row(design) << block, shareAt(0.05), shareAt(0.001),
+            static_cast<double>(result.thresholded->survivors);
     }
     check.anySurvivor = rateOf((check.designs.col(3).array() > 0).count(), designs);
     check.voxelsAt05 = meanRate(check.designs.col(1));

@@ -15,9 +15,9 @@ struct Rate {
 Rate rateOf(Index hits, Index trials);
 
 struct NullCheck {
-    Matrix designs;     ///< a row per made-up design: block seconds, share at p < 0.05, share at p < 0.001, survivors
-    Rate anySurvivor;   ///< of designs, under the chosen threshold
-    Rate voxelsAt05;    ///< the mean over designs
+    Matrix designs;   ///< a row per made-up design: block seconds, share at p < 0.05, share at p < 0.001, survivors
+    Rate anySurvivor; ///< of designs, under the chosen threshold
+    Rate voxelsAt05;  ///< the mean over designs
     Rate voxelsAt001;
     Results last;
 

@@ -14,7 +14,9 @@ using List = Settings::List;
 List textsOf(const List& values) { return values; }
 List textsOf(const std::string& value) { return value.empty() ? List{} : List{value}; }
 List textsOf(double value) { return {fmt::to_string(value)}; }
-template <class T> List textsOf(const std::optional<T>& value) { return value ? textsOf(static_cast<double>(*value)) : List{}; }
+template <class T> List textsOf(const std::optional<T>& value) {
+    return value ? textsOf(static_cast<double>(*value)) : List{};
+}
 
 void assign(const Parameter& parameter, std::string& target, const std::string& text) {
     if (parameter.choices.empty()) {
@@ -26,17 +28,20 @@ void assign(const Parameter& parameter, std::string& target, const std::string& 
     target = *choice;
 }
 
-template <class Number> requires std::is_arithmetic_v<Number>
+template <class Number>
+requires std::is_arithmetic_v<Number>
 void assign(const Parameter& parameter, Number& target, const std::string& text) {
     const auto value = parseNumber(trimmed(text));
-    if (!value || *value < parameter.range.least || *value > parameter.range.most || static_cast<Number>(*value) != *value) {
-        refuse("'{}' is not a {}number from {:.10g} to {:.10g}{}", text, std::is_integral_v<Number> ? "whole " : "", parameter.range.least,
-               parameter.range.most, parameter.unit == "s" ? " seconds" : "");
+    if (!value || *value < parameter.range.least || *value > parameter.range.most ||
+        static_cast<Number>(*value) != *value) {
+        refuse("'{}' is not a {}number from {:.10g} to {:.10g}{}", text, std::is_integral_v<Number> ? "whole " : "",
+               parameter.range.least, parameter.range.most, parameter.unit == "s" ? " seconds" : "");
     }
     target = static_cast<Number>(*value);
 }
 
-template <class Number> void assign(const Parameter& parameter, std::optional<Number>& target, const std::string& text) {
+template <class Number>
+void assign(const Parameter& parameter, std::optional<Number>& target, const std::string& text) {
     Number value{};
     const bool unset = text.empty() || lowered(text) == "auto";
     if (!unset) assign(parameter, value, text);
@@ -44,14 +49,17 @@ template <class Number> void assign(const Parameter& parameter, std::optional<Nu
 }
 
 std::string shellWord(const std::string& word) {
-    const bool plain = !word.empty() && word.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/=") == std::string::npos;
+    const bool plain = !word.empty() && word.find_first_not_of(
+                                            "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/=") ==
+                                            std::string::npos;
     return plain ? word : "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
 }
 
 } // namespace
 
 const char* nameOf(Stage stage) {
-    constexpr std::array names{"load", "realign", "scans", "design", "model", "resample", "mask", "smooth", "fit", "contrast",
+    constexpr std::array names{"load",     "realign",    "scans",      "design",  "model",
+                               "resample", "mask",       "smooth",     "fit",     "contrast",
                                "register", "transients", "smoothness", "permute", "threshold"};
     return names.at(static_cast<std::size_t>(stage));
 }
@@ -78,16 +86,20 @@ std::optional<Stage> firstChange(const Settings& from, const Settings& to) {
     if (from.job != to.job || from.inputs != to.inputs) return Stage::Load;
     std::optional<Stage> first;
     for (const Parameter& parameter : parameters()) {
-        if (parameter.read(from) != parameter.read(to)) first = std::min(first.value_or(parameter.stage), parameter.stage);
+        if (parameter.read(from) != parameter.read(to))
+            first = std::min(first.value_or(parameter.stage), parameter.stage);
     }
     // A threshold's level only picks from a null distribution, but its method decides which is drawn.
-    const auto method = [](const Settings& settings) { return settings.threshold.substr(0, settings.threshold.find(':')); };
+    const auto method = [](const Settings& settings) {
+        return settings.threshold.substr(0, settings.threshold.find(':'));
+    };
     return first == Stage::Threshold && method(from) != method(to) ? Stage::Smoothness : first;
 }
 
 std::string commandLineOf(const Settings& settings, const std::string& outputFolder) {
     List words{"boldscope-cli", commandNames.at(static_cast<std::size_t>(settings.job))};
-    for (const std::string& input : settings.inputs) words.push_back(shellWord(input.starts_with('-') ? "./" + input : input));
+    for (const std::string& input : settings.inputs)
+        words.push_back(shellWord(input.starts_with('-') ? "./" + input : input));
     for (const Parameter& parameter : parameters()) {
         if (!parameter.appliesTo(settings.job) || parameter.read(settings) == parameter.read({})) continue;
         for (const std::string& value : parameter.read(settings)) {

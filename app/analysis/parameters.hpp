@@ -7,7 +7,23 @@
 namespace boldscope {
 
 /// The steps of the pipeline, in the order in which they run.
-enum class Stage { Load, Motion, Scans, Design, Model, Resample, Mask, Smooth, Fit, Contrast, Register, Transients, Smoothness, Permute, Threshold };
+enum class Stage {
+    Load,
+    Motion,
+    Scans,
+    Design,
+    Model,
+    Resample,
+    Mask,
+    Smooth,
+    Fit,
+    Contrast,
+    Register,
+    Transients,
+    Smoothness,
+    Permute,
+    Threshold
+};
 const char* nameOf(Stage stage);
 
 /// Where the window shows a parameter.

@@ -4,17 +4,22 @@
 namespace boldscope {
 namespace {
 
-auto loadKey(const Settings& settings) { return std::pair(keyOf(Stage::Load, settings), std::max(settings.job, Job::Transients)); }
+auto loadKey(const Settings& settings) {
+    return std::pair(keyOf(Stage::Load, settings), std::max(settings.job, Job::Transients));
+}
 
 } // namespace
 
-Pipeline::Pipeline(Use use, std::shared_ptr<Backend> backend) : use_(use), backendFixed_(backend != nullptr), chosen_{std::move(backend)} {
+Pipeline::Pipeline(Use use, std::shared_ptr<Backend> backend)
+    : use_(use), backendFixed_(backend != nullptr), chosen_{std::move(backend)} {
     if (backendFixed_) chosen_.fact = {"Back end", chosen_.backend->description(), "chosen"};
 }
 
 void Pipeline::preload(const Settings& settings) { Pass(*this, {settings}, {}).load(); }
 
-void Pipeline::adopt(const Settings& settings, const Loaded& loaded) { cache_.keep(Stage::Load, "", loadKey(settings), loaded); }
+void Pipeline::adopt(const Settings& settings, const Loaded& loaded) {
+    cache_.keep(Stage::Load, "", loadKey(settings), loaded);
+}
 
 Results Pipeline::run(const Request& request, const Monitor& monitor) {
     for (bool retried = false;; retried = true) {
@@ -36,7 +41,8 @@ Results Pipeline::run(const Request& request, const Monitor& monitor) {
 }
 
 Pipeline::Pass::Pass(Pipeline& pipeline, const Request& request, const Monitor& monitor)
-    : pipeline_(pipeline), request_(request), settings_(request.settings), monitor_(monitor), threshold_(thresholdOf(settings_)), results_{settings_} {}
+    : pipeline_(pipeline), request_(request), settings_(request.settings), monitor_(monitor),
+      threshold_(thresholdOf(settings_)), results_{settings_} {}
 
 void Pipeline::Pass::enter(Stage which) {
     current_ = which;
@@ -47,13 +53,16 @@ void Pipeline::Pass::enter(Stage which) {
 
 void Pipeline::Pass::leave(Stage which, bool cached, const Stopwatch& watch) {
     if (!cached && which != Stage::Load) backend().finish();
-    Timing timing{nameOf(which), nameOf(which), cached ? Activity::Cached : Activity::Stage, watch.startedAfter(began_), cached ? 0 : watch.microseconds()};
+    Timing timing{nameOf(which), nameOf(which), cached ? Activity::Cached : Activity::Stage, watch.startedAfter(began_),
+                  cached ? 0 : watch.microseconds()};
     results_.timings.push_back(timing);
 }
 
 void Pipeline::Pass::addFacts(const Facts& facts) {
     for (const Fact& fact : facts) {
-        const auto same = [&](const Fact& other) { return std::tie(fact.name, fact.value, fact.source) == std::tie(other.name, other.value, other.source); };
+        const auto same = [&](const Fact& other) {
+            return std::tie(fact.name, fact.value, fact.source) == std::tie(other.name, other.value, other.source);
+        };
         if (std::ranges::none_of(results_.facts, same)) results_.facts.push_back(fact);
     }
 }
@@ -67,7 +76,8 @@ void Pipeline::Pass::load() {
             Facts unused;
             if (pipeline_.use_ == Use::Once) repetitionTime(loaded.runs[0], settings_, unused);
         }
-        const bool wantsGpu = settings_.backend == "cuda" || (settings_.backend == "auto" && !endsBeforeCudaStarts(loaded, settings_));
+        const bool wantsGpu =
+            settings_.backend == "cuda" || (settings_.backend == "auto" && !endsBeforeCudaStarts(loaded, settings_));
         if (wantsGpu && !pipeline_.backendFixed_) cudaStarted(); // while the files are read
         std::mutex reporting;
         readRuns(loaded, settings_.job, [&](double fraction) {
@@ -76,8 +86,10 @@ void Pipeline::Pass::load() {
             if (monitor_.stop.stop_requested()) throw Cancelled();
         });
         Index bytes = 0;
-        for (const Run& run : loaded.runs) bytes += run.volumes.scans.bytes() / Index{sizeof(float)} * run.header.valueBytes;
-        results_.timings.push_back({nameOf(Stage::Load), "read and inflate", Activity::File, watch.startedAfter(began_), watch.microseconds(), bytes});
+        for (const Run& run : loaded.runs)
+            bytes += run.volumes.scans.bytes() / Index{sizeof(float)} * run.header.valueBytes;
+        results_.timings.push_back({nameOf(Stage::Load), "read and inflate", Activity::File, watch.startedAfter(began_),
+                                    watch.microseconds(), bytes});
         return loaded;
     });
     results_.loaded = loaded_.value;
@@ -88,7 +100,8 @@ void Pipeline::Pass::chooseBackend() {
     if (!pipeline_.backendFixed_ && (!pipeline_.chosen_.backend || pipeline_.chosenFor_ != wanted)) {
         // A window refits many times, so there the GPU's start always pays.
         const bool worthStarting = pipeline_.use_ == Use::Repeatedly || !endsBeforeCudaStarts(*loaded_, settings_);
-        pipeline_.chosen_ = boldscope::chooseBackend(settings_, settings_.backend == "cuda" || (settings_.backend == "auto" && worthStarting));
+        pipeline_.chosen_ = boldscope::chooseBackend(settings_, settings_.backend == "cuda" ||
+                                                                    (settings_.backend == "auto" && worthStarting));
         pipeline_.chosenFor_ = wanted;
         pipeline_.cache_.dropFrom(Stage::Motion);
     }
@@ -112,13 +125,16 @@ Results Pipeline::Pass::compute() {
         registerAnatomy();
         if (request_.transients || request_.focus == transientsName || results_.maps.empty()) searchTransients();
     }
-    const auto focused = std::ranges::find(results_.maps, request_.focus, [](const MapResult& result) { return std::optional(result.map->name); });
+    const auto focused = std::ranges::find(results_.maps, request_.focus,
+                                           [](const MapResult& result) { return std::optional(result.map->name); });
     for (std::size_t index = 0; index < results_.maps.size(); ++index) {
         const bool wanted = focused == results_.maps.end() ? index == 0 : &*focused == &results_.maps[index];
         if (wanted || !request_.focus) infer(results_.maps[index], index);
     }
     if (!results_.maps.empty() && results_.maps[0].mask->geometry.space == Space::Mni) {
-        const auto read = [&] { return settings_.atlas.empty() ? Atlas::standard() : std::make_shared<const Atlas>(settings_.atlas); };
+        const auto read = [&] {
+            return settings_.atlas.empty() ? Atlas::standard() : std::make_shared<const Atlas>(settings_.atlas);
+        };
         results_.atlas = *keyed(Stage::Threshold, "=atlas", settings_.atlas, [&] { return concerning("atlas", read); });
     }
 

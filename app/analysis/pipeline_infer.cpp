@@ -25,22 +25,29 @@ void Pipeline::Pass::fit() {
     std::optional<Smoother> pool;
     for (std::size_t run = 0; run < series_->size(); ++run) {
         const Basis& basis = modelled.model.bases[run];
-        const NoiseModel noise = settings_.job == Job::Group ? NoiseModel{} : noiseModelFor(settings_.noise, results_.plans->runs[run].trSeconds, basis);
+        const NoiseModel noise = settings_.job == Job::Group
+                                     ? NoiseModel{}
+                                     : noiseModelFor(settings_.noise, results_.plans->runs[run].trSeconds, basis);
         const auto fit = keyed(Stage::Fit, std::to_string(run), std::tuple(series_.number, basis, noise), [&] {
             if (noise.pooled && !pool) pool.emplace(noisePool(backend(), masked_->mask, settings_.fwhm));
             return Fitter(backend(), basis, noise).fit((*series_)[run], pool ? &*pool : nullptr);
         });
         results_.fits.push_back(*fit);
         fitNumbers_.push_back(fit.number);
-        if (noise.order > 0) addFacts({{"Noise", fmt::format("AR({}) per voxel{}", noise.order, noise.pooled ? ", pooled among neighbours" : ""), "--noise " + settings_.noise}});
+        if (noise.order > 0)
+            addFacts({{"Noise",
+                       fmt::format("AR({}) per voxel{}", noise.order, noise.pooled ? ", pooled among neighbours" : ""),
+                       "--noise " + settings_.noise}});
     }
     for (std::size_t index = 0; index < modelled.contrasts.size(); ++index) {
         const Contrast& contrast = modelled.contrasts[index];
         const auto& weights = modelled.model.weights[index];
-        const auto map = keyed(Stage::Contrast, std::to_string(index), std::tuple(fitNumbers_, flattened(weights), contrast.isF, contrast.name), [&] {
-            const ContrastEvaluator evaluator(backend(), results_.fits, weights, contrast.isF);
-            return evaluator.download(contrast.name, evaluator.evaluate(results_.fits, masked_->hasBaseline));
-        });
+        const auto map =
+            keyed(Stage::Contrast, std::to_string(index),
+                  std::tuple(fitNumbers_, flattened(weights), contrast.isF, contrast.name), [&] {
+                      const ContrastEvaluator evaluator(backend(), results_.fits, weights, contrast.isF);
+                      return evaluator.download(contrast.name, evaluator.evaluate(results_.fits, masked_->hasBaseline));
+                  });
         results_.maps.push_back({map.value, {masked_.value, &masked_->mask}});
         mapNumbers_.push_back(map.number);
     }
@@ -71,10 +78,17 @@ void Pipeline::Pass::searchTransients() {
         for (std::size_t run = 0; run < designs.size(); ++run) {
             const RunFit fit = Fitter(backend(), basisOf(designs[run]), {}).fit((*series_)[run]);
             const auto length = std::sqrt(static_cast<float>(fit.basis.keptScans()));
-            backend().run(Residuals{fit.series, fit.basisRows, fit.projections, {}, fit.centred, length, result.series.slice(scans, fit.series.rows)});
+            backend().run(Residuals{fit.series,
+                                    fit.basisRows,
+                                    fit.projections,
+                                    {},
+                                    fit.centred,
+                                    length,
+                                    result.series.slice(scans, fit.series.rows)});
             scans += fit.series.rows;
         }
-        result.transients = findTransients(backend(), result.series, noisePool(backend(), masked_->mask, settings_.fwhm), settings_.widths);
+        result.transients = findTransients(backend(), result.series,
+                                           noisePool(backend(), masked_->mask, settings_.fwhm), settings_.widths);
         result.map = {transientsName, {}, result.transients.z, result.transients.z};
         return result;
     });
@@ -86,29 +100,39 @@ void Pipeline::Pass::searchTransients() {
 
 Resels Pipeline::Pass::resels(const Mask& mask) {
     if (settings_.job == Job::Threshold && !settings_.smoothness) {
-        throw InputError("an rft threshold needs the smoothness of the residuals behind the map; give --smoothness MM", "smoothness");
+        throw InputError("an rft threshold needs the smoothness of the residuals behind the map; give --smoothness MM",
+                         "smoothness");
     }
     struct Smoothness {
         Resels resels;
         Facts facts;
     };
-    return stage(Stage::Smoothness, "", std::tuple(masked_.number, fitNumbers_, anatomy_.number), [&] {
-        const Geometry& grid = masked_->mask.geometry;
-        Point fwhmMm = Point::Constant(settings_.smoothness.value_or(0));
-        if (settings_.job != Job::Threshold) {
-            Point roughness = Point::Zero();
-            for (const RunFit& fit : results_.fits) {
-                roughness += estimateSmoothness(backend(), fit.residuals(backend(), true, 1), masked_->mask, fit.basis.dof()).cwiseAbs2().cwiseInverse();
-            }
-            fwhmMm = grid.voxelSize().cwiseQuotient((roughness / static_cast<double>(results_.fits.size())).cwiseSqrt());
-        }
-        // Resels do not change under an affine map, so they are counted where the smoothness was measured.
-        const Resels counts = reselsOf(masked_->mask, fwhmMm.cwiseQuotient(grid.voxelSize()));
-        const double covered = &mask == &masked_->mask ? 1 : std::min(1.0, anatomy_->normalised->coverage());
-        return Smoothness{{counts[0], counts[1], counts[2], counts[3] * covered},
-                          {{"Smoothness", fmt::format("{:.3g} × {:.3g} × {:.3g} mm, {:.0f} resels", fwhmMm.x(), fwhmMm.y(), fwhmMm.z(), counts[3] * covered),
-                            settings_.job == Job::Threshold ? "--smoothness" : "the residuals"}}};
-    })->resels;
+    return stage(Stage::Smoothness, "", std::tuple(masked_.number, fitNumbers_, anatomy_.number),
+                 [&] {
+                     const Geometry& grid = masked_->mask.geometry;
+                     Point fwhmMm = Point::Constant(settings_.smoothness.value_or(0));
+                     if (settings_.job != Job::Threshold) {
+                         Point roughness = Point::Zero();
+                         for (const RunFit& fit : results_.fits) {
+                             roughness += estimateSmoothness(backend(), fit.residuals(backend(), true, 1),
+                                                             masked_->mask, fit.basis.dof())
+                                              .cwiseAbs2()
+                                              .cwiseInverse();
+                         }
+                         fwhmMm = grid.voxelSize().cwiseQuotient(
+                             (roughness / static_cast<double>(results_.fits.size())).cwiseSqrt());
+                     }
+                     // Resels do not change under an affine map, so they are counted where the smoothness was measured.
+                     const Resels counts = reselsOf(masked_->mask, fwhmMm.cwiseQuotient(grid.voxelSize()));
+                     const double covered =
+                         &mask == &masked_->mask ? 1 : std::min(1.0, anatomy_->normalised->coverage());
+                     return Smoothness{{counts[0], counts[1], counts[2], counts[3] * covered},
+                                       {{"Smoothness",
+                                         fmt::format("{:.3g} × {:.3g} × {:.3g} mm, {:.0f} resels", fwhmMm.x(),
+                                                     fwhmMm.y(), fwhmMm.z(), counts[3] * covered),
+                                         settings_.job == Job::Threshold ? "--smoothness" : "the residuals"}}};
+                 })
+        ->resels;
 }
 
 NullProblem Pipeline::Pass::nullProblem(std::size_t contrast) {
@@ -116,36 +140,48 @@ NullProblem Pipeline::Pass::nullProblem(std::size_t contrast) {
     const bool isF = results_.modelled->contrasts[contrast].isF;
     if (settings_.job == Job::Group) return groupNull(backend(), results_.fits[0], weights[0], isF);
     NullProblem problem = firstLevelNull(backend(), results_.fits, weights, isF);
-    if (anatomy_.value && anatomy_->normalised) problem.residuals = anatomy_->normalised->resampleResiduals(backend(), problem.residuals);
+    if (anatomy_.value && anatomy_->normalised)
+        problem.residuals = anatomy_->normalised->resampleResiduals(backend(), problem.residuals);
     return problem;
 }
 
 void Pipeline::Pass::infer(MapResult& result, std::size_t index) {
     Threshold threshold = threshold_;
     const bool hasResiduals = settings_.job != Job::Threshold && !result.isTransients();
-    if (!hasResiduals && (threshold.usesPermutations() || (threshold.method == Method::RandomField && result.isTransients()))) {
+    if (!hasResiduals &&
+        (threshold.usesPermutations() || (threshold.method == Method::RandomField && result.isTransients()))) {
         if (settings_.job != Job::Analyze) {
-            throw InputError(fmt::format("--threshold {} needs a model's residuals, which only analyze and group have", settings_.threshold), "threshold");
+            throw InputError(fmt::format("--threshold {} needs a model's residuals, which only analyze and group have",
+                                         settings_.threshold),
+                             "threshold");
         }
-        threshold.method = Method::Bonferroni; // beside contrasts, transients get the familywise control that they allow
+        threshold.method =
+            Method::Bonferroni; // beside contrasts, transients get the familywise control that they allow
     }
     const bool native = result.mask.get() == &masked_->mask;
-    const auto graph = keyed(Stage::Threshold, native ? "=graph" : "=template graph", std::tuple(masked_.number, anatomy_.number, threshold.connectivity),
+    const auto graph = keyed(Stage::Threshold, native ? "=graph" : "=template graph",
+                             std::tuple(masked_.number, anatomy_.number, threshold.connectivity),
                              [&] { return VoxelGraph(*result.mask, threshold.connectivity); });
     Corrections corrections;
     std::uint64_t testNumber = 0;
     if (threshold.method == Method::RandomField) corrections.resels = resels(*result.mask);
     if (threshold.usesPermutations()) {
-        const auto test = stage(Stage::Permute, fmt::format("{} {}", index, static_cast<int>(threshold.method)), mapNumbers_[index], [&] {
-            return permutationTest(backend(), nullProblem(index), *result.map, *graph, threshold, settings_.permutations, settings_.seed, monitor_.nullSoFar);
-        });
+        const auto test = stage(
+            Stage::Permute, fmt::format("{} {}", index, static_cast<int>(threshold.method)), mapNumbers_[index], [&] {
+                return permutationTest(backend(), nullProblem(index), *result.map, *graph, threshold,
+                                       settings_.permutations, settings_.seed, monitor_.nullSoFar);
+            });
         result.permutation = test.value;
         corrections.familywiseP = test->familywiseP;
         testNumber = test.number;
-        addFacts({{"Shuffles", std::to_string(test->null.maxima.size() + 1), test->null.exhaustive ? "all that exist" : fmt::format("seed {}", settings_.seed)}});
+        addFacts({{"Shuffles", std::to_string(test->null.maxima.size() + 1),
+                   test->null.exhaustive ? "all that exist" : fmt::format("seed {}", settings_.seed)}});
     }
-    result.thresholded = keyed(Stage::Threshold, std::to_string(index), std::tuple(mapNumbers_[index], threshold, testNumber, corrections.resels),
-                               [&] { return applyThreshold(*result.map, *result.mask, *graph, threshold, corrections); }).value;
+    result.thresholded =
+        keyed(Stage::Threshold, std::to_string(index),
+              std::tuple(mapNumbers_[index], threshold, testNumber, corrections.resels),
+              [&] { return applyThreshold(*result.map, *result.mask, *graph, threshold, corrections); })
+            .value;
 }
 
 } // namespace boldscope

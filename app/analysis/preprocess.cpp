@@ -18,18 +18,22 @@ struct Reference {
 Reference referenceOf(const Run& run, const Settings& settings) {
     const auto number = parseNumber(settings.reference);
     if (!settings.reference.empty() && !number) {
-        return {readHeader(settings.reference, settings.orientation), readImage(settings.reference, settings.orientation), "to " + Path(settings.reference).filename().string()};
+        return {readHeader(settings.reference, settings.orientation),
+                readImage(settings.reference, settings.orientation),
+                "to " + Path(settings.reference).filename().string()};
     }
     const double scan = number.value_or(run.survey.typical);
     if (scan < 0 || scan >= static_cast<double>(run.scans) || scan != std::floor(scan)) {
         refuse("--reference {}: {} has scans 0 to {}", settings.reference, run.name(), run.scans - 1);
     }
-    return {run.header, {run.header.geometry, run.volumes.scans.readRow(static_cast<Index>(scan))},
+    return {run.header,
+            {run.header.geometry, run.volumes.scans.readRow(static_cast<Index>(scan))},
             fmt::format("to scan {}{}", scan, number ? "" : ", the nearest to the run's median image")};
 }
 
 /// Nothing if the runs were realigned, and else why not.
-std::optional<std::string> tryRealigning(Backend& backend, const Loaded& loaded, const std::vector<Volumes>& volumes, const Settings& settings, Motion& motion) {
+std::optional<std::string> tryRealigning(Backend& backend, const Loaded& loaded, const std::vector<Volumes>& volumes,
+                                         const Settings& settings, Motion& motion) {
     const Reference reference = concerning("reference", [&] { return referenceOf(loaded.runs[0], settings); });
     if (auto reason = whyNotRegistrable(reference.image)) return reason;
     const MotionEstimator estimator(backend, {reference.image.geometry, backend.upload(reference.image.values)});
@@ -43,10 +47,14 @@ std::optional<std::string> tryRealigning(Backend& backend, const Loaded& loaded,
             if (!alignments[scan].converged) failed.push_back(scan);
         }
         if (2 * failed.size() >= alignments.size()) {
-            if (run > 0 || !settings.reference.empty()) refuse("{}: most scans do not match the reference, and cannot be realigned to it", loaded.runs[run].name());
+            if (run > 0 || !settings.reference.empty())
+                refuse("{}: most scans do not match the reference, and cannot be realigned to it",
+                       loaded.runs[run].name());
             return "its scans share too little structure";
         }
-        if (!failed.empty()) found.facts.push_back({"Not converged", fmt::format("scan {}", fmt::join(failed, ", ")), loaded.runs[run].name(), true});
+        if (!failed.empty())
+            found.facts.push_back(
+                {"Not converged", fmt::format("scan {}", fmt::join(failed, ", ")), loaded.runs[run].name(), true});
     }
     motion = found;
     return std::nullopt;
@@ -64,33 +72,42 @@ std::optional<SliceTimes> sliceTimesOf(const Run& run, const Settings& settings,
         return std::nullopt;
     }
     const auto fail = [&](const std::string& why) {
-        throw InputError(fmt::format("{}: {}; mend it, or use --slice-timing off", sidecar.files[0].string(), why), "slice-timing");
+        throw InputError(fmt::format("{}: {}; mend it, or use --slice-timing off", sidecar.files[0].string(), why),
+                         "slice-timing");
     };
     SliceTimes times{run.header.sliceAxis < 0 ? 2 : run.header.sliceAxis, sidecar.sliceTiming};
     if (!sidecar.sliceDirection.empty()) times.axis = sidecar.sliceDirection[0] - 'i';
-    if (times.axis < 0 || times.axis > 2) fail(fmt::format("SliceEncodingDirection '{}' is not i, j or k", sidecar.sliceDirection));
+    if (times.axis < 0 || times.axis > 2)
+        fail(fmt::format("SliceEncodingDirection '{}' is not i, j or k", sidecar.sliceDirection));
     if (sidecar.sliceDirection.ends_with('-')) std::ranges::reverse(times.seconds);
     const int slices = run.header.geometry.shape[times.axis];
-    if (std::ssize(times.seconds) != slices) fail(fmt::format("SliceTiming has {} values for {} slices", times.seconds.size(), slices));
+    if (std::ssize(times.seconds) != slices)
+        fail(fmt::format("SliceTiming has {} values for {} slices", times.seconds.size(), slices));
     const auto [earliest, latest] = std::ranges::minmax(times.seconds);
-    if (earliest < 0 || latest > tr) fail(fmt::format("SliceTiming runs from {} to {}, which is not within the TR of {} s", earliest, latest, tr));
+    if (earliest < 0 || latest > tr)
+        fail(fmt::format("SliceTiming runs from {} to {}, which is not within the TR of {} s", earliest, latest, tr));
     facts.push_back({"Slice timing", fmt::format("corrected along axis {}", "ijk"[times.axis]), "the sidecar"});
     return times;
 }
 
 double referenceSecondsOf(const Run& run, const Settings& settings, double tr, Facts& facts) {
-    const double seconds = settings.referenceTime ? *settings.referenceTime * tr : run.sidecar.startTime.value_or(tr / 2);
+    const double seconds =
+        settings.referenceTime ? *settings.referenceTime * tr : run.sidecar.startTime.value_or(tr / 2);
     if (seconds < 0 || seconds > tr) {
-        throw InputError(fmt::format("{}: StartTime is {} s, which is not within the TR; give --reference-time", run.name(), seconds), "reference-time");
+        throw InputError(fmt::format("{}: StartTime is {} s, which is not within the TR; give --reference-time",
+                                     run.name(), seconds),
+                         "reference-time");
     }
     const char* source = run.sidecar.startTime ? "the sidecar's StartTime" : "the middle of the TR";
-    facts.push_back({"Reference time", fmt::format("{:.4g} s into each scan", seconds), settings.referenceTime ? "--reference-time" : source});
+    facts.push_back({"Reference time", fmt::format("{:.4g} s into each scan", seconds),
+                     settings.referenceTime ? "--reference-time" : source});
     return seconds;
 }
 
 Path confoundsFileOf(const Loaded& loaded, std::size_t index, const Settings& settings) {
     if (!settings.confounds.empty()) {
-        if (settings.confounds.size() != loaded.runs.size()) refuse("--confounds was given {} times for {} runs", settings.confounds.size(), loaded.runs.size());
+        if (settings.confounds.size() != loaded.runs.size())
+            refuse("--confounds was given {} times for {} runs", settings.confounds.size(), loaded.runs.size());
         return settings.confounds[index];
     }
     if (!loaded.runs[index].alreadyRealigned()) return {};
@@ -109,10 +126,14 @@ void chooseScans(const Run& run, const Settings& settings, ScanPlan& plan, Facts
         if (!settings.censorFd || plan.displacement[scan] <= *settings.censorFd) plan.kept.push_back(scan);
     }
     if (plan.kept.size() < 2) {
-        throw InputError(fmt::format("{}: --drop and --censor-fd leave {} of its {} scans", run.name(), plan.kept.size(), run.scans), settings.censorFd ? "censor-fd" : "drop");
+        throw InputError(
+            fmt::format("{}: --drop and --censor-fd leave {} of its {} scans", run.name(), plan.kept.size(), run.scans),
+            settings.censorFd ? "censor-fd" : "drop");
     }
-    facts.push_back({"Dropped", fmt::format("{} leading scans", dropped), settings.drop ? "--drop" : "brighter than the rest"});
-    if (settings.censorFd) facts.push_back({"Censored", fmt::format("{} scans", run.scans - dropped - std::ssize(plan.kept)), run.name()});
+    facts.push_back(
+        {"Dropped", fmt::format("{} leading scans", dropped), settings.drop ? "--drop" : "brighter than the rest"});
+    if (settings.censorFd)
+        facts.push_back({"Censored", fmt::format("{} scans", run.scans - dropped - std::ssize(plan.kept)), run.name()});
 }
 
 } // namespace
@@ -129,7 +150,8 @@ std::vector<Transform> Motion::transforms(std::size_t run, const std::vector<int
     return result;
 }
 
-Motion estimateMotion(Backend& backend, const Loaded& loaded, const std::vector<Volumes>& volumes, const Settings& settings) {
+Motion estimateMotion(Backend& backend, const Loaded& loaded, const std::vector<Volumes>& volumes,
+                      const Settings& settings) {
     Motion motion{loaded.runs[0].header};
     const bool insisted = settings.realign == "on" || settings.job == Job::Realign;
     std::optional<std::string> whyNot;
@@ -137,12 +159,17 @@ Motion estimateMotion(Backend& backend, const Loaded& loaded, const std::vector<
     else if (!insisted && std::ranges::all_of(loaded.runs, &Run::alreadyRealigned)) whyNot = "the file is preprocessed";
     else whyNot = tryRealigning(backend, loaded, volumes, settings, motion);
     if (!whyNot) return motion;
-    if (insisted) throw InputError(fmt::format("{}: cannot be realigned: {}", loaded.runs[0].files[0].string(), *whyNot), "realign");
+    if (insisted)
+        throw InputError(fmt::format("{}: cannot be realigned: {}", loaded.runs[0].files[0].string(), *whyNot),
+                         "realign");
     for (const Run& run : loaded.runs) {
         if (run.header.geometry.sameGrid(motion.grid.geometry)) continue;
-        throw InputError(fmt::format("{}: is not on the grid of {}, and the runs are not realigned ({})", run.name(), loaded.runs[0].name(), *whyNot), "realign");
+        throw InputError(fmt::format("{}: is not on the grid of {}, and the runs are not realigned ({})", run.name(),
+                                     loaded.runs[0].name(), *whyNot),
+                         "realign");
     }
-    motion.facts.push_back({"Realignment", "skipped", *whyNot, settings.realign == "auto" && !loaded.runs[0].alreadyRealigned()});
+    motion.facts.push_back(
+        {"Realignment", "skipped", *whyNot, settings.realign == "auto" && !loaded.runs[0].alreadyRealigned()});
     return motion;
 }
 
@@ -160,7 +187,8 @@ ScanPlans planScans(const Loaded& loaded, const Motion& motion, const Settings& 
         const Run& run = loaded.runs[index];
         ScanPlan& plan = plans.runs.emplace_back(ScanPlan{.confounds = Design(run.scans)});
         if (settings.job == Job::Realign) {
-            plan.trSeconds = settings.tr.value_or(run.sidecar.repetitionTime.value_or(run.header.trSeconds)); // only passed on
+            plan.trSeconds =
+                settings.tr.value_or(run.sidecar.repetitionTime.value_or(run.header.trSeconds)); // only passed on
         } else {
             plan.trSeconds = repetitionTime(run, settings, plans.facts);
             plan.referenceSeconds = referenceSecondsOf(run, settings, plan.trSeconds, plans.facts);
@@ -168,27 +196,34 @@ ScanPlans planScans(const Loaded& loaded, const Motion& motion, const Settings& 
         plan.sliceTimes = sliceTimesOf(run, settings, plan.trSeconds, plans.facts);
         concerning("confounds", [&] {
             const Path file = confoundsFileOf(loaded, index, settings);
-            const Confounds confounds(file, motion.applied() ? motionParameters(motion.runs[index], motion.grid.geometry.centre()) : Matrix(), run.scans);
-            for (const std::string& name : confounds.select(settings.confoundColumns)) plan.confounds.add(name, Role::Confound, confounds.column(name));
+            const Confounds confounds(
+                file, motion.applied() ? motionParameters(motion.runs[index], motion.grid.geometry.centre()) : Matrix(),
+                run.scans);
+            for (const std::string& name : confounds.select(settings.confoundColumns))
+                plan.confounds.add(name, Role::Confound, confounds.column(name));
             plan.motion = confounds.motion();
             plan.displacement = confounds.displacement().value_or(Vector());
             if (!file.empty()) plans.files.push_back(file);
             if (plan.confounds.names.empty()) return;
-            plans.facts.push_back({"Confounds", fmt::to_string(fmt::join(plan.confounds.names, ", ")), file.empty() ? "the realignment" : file.filename().string()});
+            plans.facts.push_back({"Confounds", fmt::to_string(fmt::join(plan.confounds.names, ", ")),
+                                   file.empty() ? "the realignment" : file.filename().string()});
         });
         chooseScans(run, settings, plan, plans.facts);
     }
     return plans;
 }
 
-Volumes resampleRun(Backend& backend, const Volumes& run, const ScanPlan& plan, const Motion& motion, std::size_t index, bool overwrite) {
+Volumes resampleRun(Backend& backend, const Volumes& run, const ScanPlan& plan, const Motion& motion, std::size_t index,
+                    bool overwrite) {
     Volumes result = run;
     if (plan.sliceTimes) {
-        result.scans = correctSliceTiming(backend, run, *plan.sliceTimes, plan.trSeconds, plan.referenceSeconds, plan.kept, overwrite);
+        result.scans = correctSliceTiming(backend, run, *plan.sliceTimes, plan.trSeconds, plan.referenceSeconds,
+                                          plan.kept, overwrite);
     }
     if (!motion.applied()) return result;
     const auto transforms = motion.transforms(index, allScans(run.scans.rows));
-    return {motion.grid.geometry, Resampler::interpolate(backend, result, transforms, motion.grid.geometry, overwrite || plan.sliceTimes)};
+    return {motion.grid.geometry,
+            Resampler::interpolate(backend, result, transforms, motion.grid.geometry, overwrite || plan.sliceTimes)};
 }
 
 } // namespace boldscope

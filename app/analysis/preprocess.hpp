@@ -6,7 +6,7 @@
 namespace boldscope {
 
 struct Motion {
-    NiftiHeader grid; ///< where all runs end up
+    NiftiHeader grid;                         ///< where all runs end up
     std::vector<std::vector<Alignment>> runs; ///< empty if they are not realigned
     Facts facts;
 
@@ -15,7 +15,8 @@ struct Motion {
 };
 
 /// `volumes` are the runs on the back end.
-Motion estimateMotion(Backend& backend, const Loaded& loaded, const std::vector<Volumes>& volumes, const Settings& settings);
+Motion estimateMotion(Backend& backend, const Loaded& loaded, const std::vector<Volumes>& volumes,
+                      const Settings& settings);
 
 /// Which scans of a run are used, when they were taken, and what disturbs them.
 struct ScanPlan {
@@ -45,7 +46,8 @@ struct ScanPlans {
 ScanPlans planScans(const Loaded& loaded, const Motion& motion, const Settings& settings);
 
 /// Slice timing, and then the one resampling in space. With `overwrite` it may work in the memory of `run`.
-Volumes resampleRun(Backend& backend, const Volumes& run, const ScanPlan& plan, const Motion& motion, std::size_t index, bool overwrite);
+Volumes resampleRun(Backend& backend, const Volumes& run, const ScanPlan& plan, const Motion& motion, std::size_t index,
+                    bool overwrite);
 
 std::vector<int> allScans(Index count);
 

@@ -53,7 +53,8 @@ struct Results {
     /// The header that images on a mask's grid are written with.
     NiftiHeader headerFor(const Mask& mask) const {
         const NiftiHeader& native = motion ? motion->grid : loaded->runs[0].header;
-        return mask.geometry.sameGrid(native.geometry) && settings.space == "native" ? native : NiftiHeader::of(mask.geometry);
+        return mask.geometry.sameGrid(native.geometry) && settings.space == "native" ? native
+                                                                                     : NiftiHeader::of(mask.geometry);
     }
     /// The voxel of the fitted series that lies under a point of a map, or −1.
     Index fittedSlotAt(const Point& world) const {

@@ -12,7 +12,8 @@ constexpr double patienceUs = 400e3;
 
 } // namespace
 
-Runner::Runner(Listener listener) : listener_(std::move(listener)), thread_([this](const std::stop_token& closing) { work(closing); }) {}
+Runner::Runner(Listener listener)
+    : listener_(std::move(listener)), thread_([this](const std::stop_token& closing) { work(closing); }) {}
 
 Runner::~Runner() { cancel(); }
 
@@ -74,7 +75,8 @@ void Runner::perform(const Task& task, const std::optional<Settings>& settings, 
         listener_.progress(nameOf(stage), fraction);
         const std::scoped_lock lock(mutex_);
         if (!settings || !waiting_ || reportedUs < patienceUs) return;
-        if (const auto change = firstChange(*settings, waiting_->settings); change && *change <= stage) stop.request_stop();
+        if (const auto change = firstChange(*settings, waiting_->settings); change && *change <= stage)
+            stop.request_stop();
     };
     try {
         task(pipeline_, {stop.get_token(), progress, listener_.nullSoFar});

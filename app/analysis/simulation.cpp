@@ -26,7 +26,9 @@ class Noise {
 public:
     explicit Noise(std::uint64_t seed) : engine_(seed) {}
     double operator()() { return normal_(engine_); }
-    Point point() { return Point::NullaryExpr([&] { return (*this)(); }); }
+    Point point() {
+        return Point::NullaryExpr([&] { return (*this)(); });
+    }
 
 private:
     std::mt19937_64 engine_;
@@ -43,7 +45,8 @@ Image blurred(Backend& backend, const Image& image, double fwhmMm) {
 Image regionEffect(Backend& backend, const std::string& name) {
     Image region = Atlas::standard()->labels();
     const auto labels = Atlas::standard()->labelsNamed(name);
-    for (float& value : region.values) value = std::ranges::count(labels, static_cast<int>(value)) > 0 ? effectPercent : 0;
+    for (float& value : region.values)
+        value = std::ranges::count(labels, static_cast<int>(value)) > 0 ? effectPercent : 0;
     return blurred(backend, region, 4);
 }
 
@@ -69,7 +72,9 @@ float sampleOrZero(const Image& image, const Point& inVoxels) {
 Image seenOn(const Image& source, const Transform& toSource, const Geometry& grid) {
     Image image{grid, std::vector<float>(grid.shape.voxels())};
     const Transform map = source.geometry.toWorld.inverse() * toSource * grid.toWorld;
-    parallelFor(grid.shape.voxels(), [&](Index voxel) { image.values[voxel] = sampleOrZero(source, map * grid.place(voxel).cast<double>()); });
+    parallelFor(grid.shape.voxels(), [&](Index voxel) {
+        image.values[voxel] = sampleOrZero(source, map * grid.place(voxel).cast<double>());
+    });
     return image;
 }
 
@@ -86,7 +91,8 @@ void addNoise(const Simulation& simulation, std::uint64_t seed) {
             float* values = scans.row(scan) + row * line;
             for (Index x = 0; x < line; ++x) {
                 if (values[x] > 0) slow[x] = memory * slow[x] + std::sqrt(1 - memory * memory) * noise();
-                values[x] = static_cast<float>(std::rint(std::abs(values[x] * (1 + drift[x] * elapsed + slowNoise / 1000 * slow[x]) + whiteNoise * noise())));
+                values[x] = static_cast<float>(std::rint(std::abs(
+                    values[x] * (1 + drift[x] * elapsed + slowNoise / 1000 * slow[x]) + whiteNoise * noise())));
             }
         }
     });
@@ -109,7 +115,9 @@ Simulation simulate(const SimulationOptions& options) {
         const Point size = Point::Constant(0.94) + 0.03 * noise.point().cwiseMax(-2).cwiseMin(2);
         const Point shift = 10 * noise.point();
         simulation.templateToHead = rigidTransform(shift, 4 * noise.point(), brainCentre) * Eigen::Scaling(size);
-        const Geometry t1Grid{{120, 150, 130}, Eigen::Translation3d(simulation.templateToHead * brainCentre - Point(90, 112, 110)) * Transform(Eigen::Scaling(1.5))};
+        const Geometry t1Grid{{120, 150, 130},
+                              Eigen::Translation3d(simulation.templateToHead * brainCentre - Point(90, 112, 110)) *
+                                  Transform(Eigen::Scaling(1.5))};
         simulation.t1 = seenOn(*standardTemplate(false), simulation.templateToHead.inverse(), t1Grid);
     }
     const Point centre = simulation.templateToHead * brainCentre;
@@ -135,9 +143,11 @@ Simulation simulate(const SimulationOptions& options) {
         Image now = brain;
         for (Index condition = 0; condition < std::ssize(effects); ++condition) {
             const auto response = static_cast<float>(design.matrix(scan, condition) / 100);
-            Eigen::ArrayXf::Map(now.values.data(), std::ssize(now.values)) *= 1 + response * Eigen::ArrayXf::Map(effects[condition].values.data(), std::ssize(now.values));
+            Eigen::ArrayXf::Map(now.values.data(), std::ssize(now.values)) *=
+                1 + response * Eigen::ArrayXf::Map(effects[condition].values.data(), std::ssize(now.values));
         }
-        std::ranges::copy(seenOn(now, (simulation.motion[scan] * simulation.templateToHead).inverse(), grid).values, simulation.run.scans.row(scan));
+        std::ranges::copy(seenOn(now, (simulation.motion[scan] * simulation.templateToHead).inverse(), grid).values,
+                          simulation.run.scans.row(scan));
     });
     addNoise(simulation, options.seed);
     return simulation;
@@ -147,7 +157,8 @@ std::string formatTransforms(const std::vector<Transform>& transforms) {
     std::vector<std::string> header;
     for (int i = 0; i < 12; ++i) header.push_back(fmt::format("m{}{}", i / 4 + 1, i % 4 + 1));
     Matrix rows(transforms.size(), 12);
-    for (Index scan = 0; scan < rows.rows(); ++scan) rows.row(scan) = transforms[scan].affine().reshaped<Eigen::RowMajor>().transpose();
+    for (Index scan = 0; scan < rows.rows(); ++scan)
+        rows.row(scan) = transforms[scan].affine().reshaped<Eigen::RowMajor>().transpose();
     return formatTable(header, rows);
 }
 
@@ -159,18 +170,22 @@ Path writeSimulation(const Simulation& simulation, const Path& dataset, const st
     header.trSeconds = simulation.trSeconds;
 
     OutputFolder func(dataset / name / "func");
-    func.add(stem + "_bold" + extension, encodeNifti(header, simulation.run.scans, {.description = "simulated", .wholeNumbers = true}));
-    func.add(stem + "_bold.json", fmt::format("{{\"TaskName\": \"demo\", \"RepetitionTime\": {}}}\n", simulation.trSeconds));
+    func.add(stem + "_bold" + extension,
+             encodeNifti(header, simulation.run.scans, {.description = "simulated", .wholeNumbers = true}));
+    func.add(stem + "_bold.json",
+             fmt::format("{{\"TaskName\": \"demo\", \"RepetitionTime\": {}}}\n", simulation.trSeconds));
     func.add(stem + "_events.tsv", formatEvents(simulation.events));
     func.commit({}, {});
     if (simulation.t1) {
         OutputFolder anat(dataset / name / "anat");
-        anat.add(name + "_T1w" + extension, encodeNifti(NiftiHeader::of(simulation.t1->geometry), simulation.t1->values, {.description = "simulated", .wholeNumbers = true}));
+        anat.add(name + "_T1w" + extension, encodeNifti(NiftiHeader::of(simulation.t1->geometry), simulation.t1->values,
+                                                        {.description = "simulated", .wholeNumbers = true}));
         anat.commit({}, {});
     }
     OutputFolder truth(dataset / "derivatives" / "truth" / name);
     for (const auto& [condition, effect] : simulation.truth) {
-        truth.add(fmt::format("{}_desc-{}_truth{}", stem, condition, extension), encodeNifti(header, effect.values, {"planted effect, percent"}));
+        truth.add(fmt::format("{}_desc-{}_truth{}", stem, condition, extension),
+                  encodeNifti(header, effect.values, {"planted effect, percent"}));
     }
     truth.add(stem + "_transforms.tsv", formatTransforms(simulation.motion));
     truth.commit({}, {});

@@ -20,7 +20,7 @@ struct Simulation {
     Volumes run; ///< on the host
     double trSeconds = 2;
     std::vector<Event> events;
-    std::vector<Transform> motion; ///< from a point of the still head to its place in each scan
+    std::vector<Transform> motion;                    ///< from a point of the still head to its place in each scan
     std::vector<std::pair<std::string, Image>> truth; ///< each condition's effect in percent
     Transform templateToHead = Transform::Identity();
     std::optional<Image> t1;

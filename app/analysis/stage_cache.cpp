@@ -8,7 +8,8 @@ std::vector<std::string> keyOf(Stage stage, const Settings& settings) {
         key.push_back(value);
         std::error_code absent;
         if (isFile) key.push_back(std::to_string(std::filesystem::file_size(value, absent)));
-        if (isFile) key.push_back(std::to_string(std::filesystem::last_write_time(value, absent).time_since_epoch().count()));
+        if (isFile)
+            key.push_back(std::to_string(std::filesystem::last_write_time(value, absent).time_since_epoch().count()));
     };
     for (const Parameter& parameter : parameters()) {
         if (parameter.stage != stage || parameter.section == Section::Compute) continue;

@@ -8,18 +8,25 @@ namespace {
 Distribution distributionOf(const Run& file, const Settings& settings) {
     Distribution distribution = file.header.distribution.value_or(Distribution{});
     if (settings.stat == "auto" && !file.header.distribution) {
-        throw InputError(file.files[0].string() + ": its header does not say which statistic it holds; give --stat z, t or F", "stat");
+        throw InputError(file.files[0].string() +
+                             ": its header does not say which statistic it holds; give --stat z, t or F",
+                         "stat");
     }
-    const std::map<std::string, StatisticKind> kinds{{"z", StatisticKind::Z}, {"t", StatisticKind::T}, {"F", StatisticKind::F}};
-    if (settings.stat != "auto" && kinds.at(settings.stat) != distribution.kind) distribution = {kinds.at(settings.stat)};
+    const std::map<std::string, StatisticKind> kinds{
+        {"z", StatisticKind::Z}, {"t", StatisticKind::T}, {"F", StatisticKind::F}};
+    if (settings.stat != "auto" && kinds.at(settings.stat) != distribution.kind)
+        distribution = {kinds.at(settings.stat)};
     if (distribution.kind == StatisticKind::Z) return {};
     const bool isF = distribution.kind == StatisticKind::F;
     if (const auto given = splitList(settings.dof, ", "); !given.empty()) {
         distribution.dof = given.size() == (isF ? 2 : 1) ? parseNumber(given.back()).value_or(0) : 0;
         distribution.effectDof = isF ? parseNumber(given[0]).value_or(0) : 1;
     }
-    if (!(distribution.dof >= 1 && distribution.dof <= 1e7 && distribution.effectDof >= 1 && distribution.effectDof <= 1e5)) {
-        throw InputError(fmt::format("{}: its degrees of freedom are not known; give --dof {}", file.files[0].string(), isF ? "NUMERATOR,DENOMINATOR" : "N"), "dof");
+    if (!(distribution.dof >= 1 && distribution.dof <= 1e7 && distribution.effectDof >= 1 &&
+          distribution.effectDof <= 1e5)) {
+        throw InputError(fmt::format("{}: its degrees of freedom are not known; give --dof {}", file.files[0].string(),
+                                     isF ? "NUMERATOR,DENOMINATOR" : "N"),
+                         "dof");
     }
     return distribution;
 }

@@ -16,7 +16,8 @@ std::vector<Path> subjectFolders(const Path& dataset, const std::vector<std::str
     if (!wanted.empty()) folders.clear();
     for (const std::string& label : wanted) {
         folders.push_back(dataset / (label.starts_with("sub-") ? label : "sub-" + label));
-        if (!std::filesystem::is_directory(folders.back())) refuse("{}: there is no such subject", folders.back().string());
+        if (!std::filesystem::is_directory(folders.back()))
+            refuse("{}: there is no such subject", folders.back().string());
     }
     std::ranges::sort(folders, naturallyBefore);
     return folders;
@@ -25,8 +26,10 @@ std::vector<Path> subjectFolders(const Path& dataset, const std::vector<std::str
 /// The images under a folder whose names end so, before their extension.
 std::vector<Path> imagesEnding(const Path& folder, const std::string& ending) {
     std::vector<Path> found;
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder, std::filesystem::directory_options::follow_directory_symlink)) {
-        if (isImagePath(entry) && stemOf(entry).ends_with(ending) && !entry.path().filename().string().starts_with('.')) found.push_back(entry);
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(
+             folder, std::filesystem::directory_options::follow_directory_symlink)) {
+        if (isImagePath(entry) && stemOf(entry).ends_with(ending) && !entry.path().filename().string().starts_with('.'))
+            found.push_back(entry);
     }
     std::ranges::sort(found, naturallyBefore);
     return found;
@@ -62,7 +65,8 @@ Settings StudyUnit::settings(Settings common) const {
 
 bool isStudyFolder(const Path& folder) { return !subjectFolders(folder, {}).empty(); }
 
-std::vector<StudyUnit> findStudyUnits(const Path& dataset, const std::string& space, const std::vector<std::string>& subjects) {
+std::vector<StudyUnit> findStudyUnits(const Path& dataset, const std::string& space,
+                                      const std::vector<std::string>& subjects) {
     std::vector<StudyUnit> units;
     for (const Path& folder : subjectFolders(dataset, subjects)) {
         const auto anatomies = imagesEnding(folder, "_T1w");
@@ -72,16 +76,21 @@ std::vector<StudyUnit> findStudyUnits(const Path& dataset, const std::string& sp
             if (!isWanted(name, space) || !events) continue;
             const std::string shared = name.without({"run", "bold", "desc"}).text();
             auto unit = std::ranges::find(units, shared, &StudyUnit::name);
-            if (unit == units.end()) unit = units.insert(unit, {.subject = name.value("sub"), .name = shared, .preprocessed = !name.value("desc").empty()});
+            if (unit == units.end())
+                unit = units.insert(
+                    unit, {.subject = name.value("sub"), .name = shared, .preprocessed = !name.value("desc").empty()});
             unit->runs.push_back(run);
             unit->events.push_back(*events);
             const Path mask = run.parent_path() / (name.without({"desc", "bold"}).text() + "_desc-brain_mask.nii.gz");
             if (unit->preprocessed && unit->mask.empty() && std::filesystem::exists(mask)) unit->mask = mask;
-            const auto sameSession = std::ranges::find(anatomies, name.value("ses"), [](const Path& t1) { return BidsName(stemOf(t1)).value("ses"); });
-            if (!unit->preprocessed && !anatomies.empty()) unit->anat = sameSession == anatomies.end() ? anatomies[0] : *sameSession;
+            const auto sameSession = std::ranges::find(
+                anatomies, name.value("ses"), [](const Path& t1) { return BidsName(stemOf(t1)).value("ses"); });
+            if (!unit->preprocessed && !anatomies.empty())
+                unit->anat = sameSession == anatomies.end() ? anatomies[0] : *sameSession;
         }
     }
-    if (units.empty()) refuse("{}: has no subject with a bold run and events, raw or in the space '{}'", dataset.string(), space);
+    if (units.empty())
+        refuse("{}: has no subject with a bold run and events, raw or in the space '{}'", dataset.string(), space);
     return units;
 }
 
@@ -90,7 +99,8 @@ std::vector<GroupUnit> findGroupUnits(const Path& derivatives, const std::vector
     for (const Path& folder : subjectFolders(derivatives, subjects)) {
         for (const Path& map : imagesEnding(folder, "_stat-effect_statmap")) {
             const BidsName name(stemOf(map));
-            if (!name.value("space").starts_with("MNI")) refuse("{}: is not in a standard space; run the participant level with --space mni", map.string());
+            if (!name.value("space").starts_with("MNI"))
+                refuse("{}: is not in a standard space; run the participant level with --space mni", map.string());
             groups[name.without({"sub", "run", "stat", "statmap"}).text()].push_back(map);
         }
     }
@@ -98,7 +108,8 @@ std::vector<GroupUnit> findGroupUnits(const Path& derivatives, const std::vector
     for (const auto& [name, maps] : groups) {
         const auto bare = [](const std::string& text) { return BidsName(text).without({"space", "res"}).text(); };
         const auto twin = std::ranges::find(units, bare(name), [&](const GroupUnit& unit) { return bare(unit.name); });
-        if (twin != units.end() && twin->maps.size() != maps.size()) refuse("{} and {} are not in one standard space", twin->maps[0], maps[0]);
+        if (twin != units.end() && twin->maps.size() != maps.size())
+            refuse("{} and {} are not in one standard space", twin->maps[0], maps[0]);
         units.push_back({name, maps});
     }
     if (units.empty()) refuse("{}: has no effect maps; run the participant level first", derivatives.string());

@@ -10,8 +10,8 @@ struct StudyUnit {
     std::string subject; ///< without "sub-"
     std::string name;    ///< the runs' shared entities
     std::vector<std::string> runs;
-    std::string anat;      ///< for raw data, if there is a T1
-    std::string mask;      ///< fMRIPrep's
+    std::string anat;                ///< for raw data, if there is a T1
+    std::string mask;                ///< fMRIPrep's
     std::vector<std::string> events; ///< from the raw data set, where derivatives lack them
     bool preprocessed = false;
 
@@ -23,7 +23,8 @@ bool isStudyFolder(const Path& folder);
 
 /// Of raw data or fMRIPrep's derivatives; of the latter, those in the wanted `space` (native or mni). Runs without any
 /// events are passed over. With `subjects`, only theirs.
-std::vector<StudyUnit> findStudyUnits(const Path& dataset, const std::string& space, const std::vector<std::string>& subjects = {});
+std::vector<StudyUnit> findStudyUnits(const Path& dataset, const std::string& space,
+                                      const std::vector<std::string>& subjects = {});
 
 /// Subjects' effect maps of one task and contrast.
 struct GroupUnit {

@@ -13,7 +13,8 @@ constexpr double responseSeconds = 24;
 
 Vector meanColumn(const Buffer<float>& values, const std::vector<Index>& slots) {
     Vector sum = Vector::Zero(values.rows);
-    for (const Index slot : slots) sum += Eigen::VectorXf::Map(values.readColumn(slot).data(), values.rows).cast<double>();
+    for (const Index slot : slots)
+        sum += Eigen::VectorXf::Map(values.readColumn(slot).data(), values.rows).cast<double>();
     return sum / static_cast<double>(slots.size());
 }
 
@@ -27,7 +28,8 @@ TimeCourse::Curve spectrumOf(const std::string& name, const Vector& series, doub
     const Index half = std::ssize(padded) / 2;
     for (Index bin = 1; bin <= half; ++bin) {
         double power = 0;
-        for (Index near = bin - 2; near <= bin + 2; ++near) power += std::norm(transform[std::clamp<Index>(near, 1, half)]) / 5;
+        for (Index near = bin - 2; near <= bin + 2; ++near)
+            power += std::norm(transform[std::clamp<Index>(near, 1, half)]) / 5;
         curve.x.push_back(static_cast<double>(bin) / (static_cast<double>(padded.size()) * trSeconds));
         curve.y.push_back(power / std::max(series.squaredNorm(), 1e-30));
     }
@@ -41,11 +43,16 @@ public:
         std::ranges::sort(events, {}, &Event::onsetSeconds);
         std::map<std::string, double> ends;
         for (const Event& event : events) {
-            const bool continues = event.durationSeconds > 0 && ends.contains(event.condition) && event.onsetSeconds - ends[event.condition] < 1;
+            const bool continues = event.durationSeconds > 0 && ends.contains(event.condition) &&
+                                   event.onsetSeconds - ends[event.condition] < 1;
             ends[event.condition] = event.onsetSeconds + event.durationSeconds;
-            for (int lag = -1; !continues && lag * times.trSeconds <= responseSeconds + std::min(event.durationSeconds, 40.0); ++lag) {
+            for (int lag = -1;
+                 !continues && lag * times.trSeconds <= responseSeconds + std::min(event.durationSeconds, 40.0);
+                 ++lag) {
                 const double scan = std::round((event.onsetSeconds - times.firstSeconds) / times.trSeconds) + lag;
-                if (scan < 0 || scan >= static_cast<double>(signal.size()) || std::isnan(signal[static_cast<Index>(scan)])) continue;
+                if (scan < 0 || scan >= static_cast<double>(signal.size()) ||
+                    std::isnan(signal[static_cast<Index>(scan)]))
+                    continue;
                 sums_[event.condition][lag * times.trSeconds] += Eigen::Vector2d(signal[static_cast<Index>(scan)], 1);
             }
         }
@@ -78,10 +85,13 @@ private:
 /// The part of a fit that belongs to the conditions.
 Vector taskPart(const Design& design, const Basis& basis, const Vector& fitted) {
     const Matrix columns = basis.q.transpose() * design.keptRows();
-    const Vector scale = columns.colwise().norm().transpose().unaryExpr([](double length) { return length > 0 ? 1 / length : 0; });
+    const Vector scale =
+        columns.colwise().norm().transpose().unaryExpr([](double length) { return length > 0 ? 1 / length : 0; });
     const Matrix unit = columns * scale.asDiagonal();
-    Vector betas = pseudoInverse(unit.transpose() * unit, 1e-10) * Vector(unit.transpose() * Vector(basis.q.transpose() * fitted));
-    for (Index column = 0; column < betas.size(); ++column) betas[column] *= design.roles[column] <= Role::Shape ? scale[column] : 0;
+    Vector betas =
+        pseudoInverse(unit.transpose() * unit, 1e-10) * Vector(unit.transpose() * Vector(basis.q.transpose() * fitted));
+    for (Index column = 0; column < betas.size(); ++column)
+        betas[column] *= design.roles[column] <= Role::Shape ? scale[column] : 0;
     return design.matrix * betas;
 }
 
@@ -107,7 +117,8 @@ TimeCourse timeCourseOf(const Results& results, std::vector<Index> slots) {
         Vector residual = scale * (raw - fitted);
         for (const int row : basis.censored) residual[row] = 0;
         if (run == 0 && results.plans) course.spectra.push_back(spectrumOf("residuals", residual, times.trSeconds));
-        if (run == 0 && whitened) course.spectra.push_back(spectrumOf("whitened", filtered(residual, filter), times.trSeconds));
+        if (run == 0 && whitened)
+            course.spectra.push_back(spectrumOf("whitened", filtered(residual, filter), times.trSeconds));
         for (const int row : basis.censored) residual[row] = std::numeric_limits<double>::quiet_NaN();
         for (Index row = 0; row < raw.size(); ++row) {
             course.seconds.push_back(start + times.firstSeconds + static_cast<double>(row) * times.trSeconds);
@@ -132,7 +143,8 @@ std::vector<double> searchedScanSeconds(const Results& results) {
     std::vector<double> seconds;
     double start = 0;
     for (const ScanPlan& plan : results.plans->runs) {
-        for (Index row = 0; row < plan.span(); ++row) seconds.push_back(start + static_cast<double>(plan.first() + row) * plan.trSeconds);
+        for (Index row = 0; row < plan.span(); ++row)
+            seconds.push_back(start + static_cast<double>(plan.first() + row) * plan.trSeconds);
         start += static_cast<double>(plan.scans()) * plan.trSeconds;
     }
     return seconds;

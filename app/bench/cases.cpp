@@ -14,13 +14,16 @@ namespace {
 constexpr Shape largeGrid{104, 90, 72};
 constexpr Index largeScans = 400;
 
-Mask wholeGrid(Shape shape) { return Mask::where({shape, Transform(Eigen::Scaling(2.0))}, [](int) { return true; }); }
+Mask wholeGrid(Shape shape) {
+    return Mask::where({shape, Transform(Eigen::Scaling(2.0))}, [](int) { return true; });
+}
 
 Model randomModel(Index scans, Index regressors) {
     Design design(scans);
     const auto values = noiseBuffer(regressors, scans);
     for (Index i = 0; i + 1 < regressors; ++i) {
-        design.add(std::to_string(i), i == 0 ? Role::Task : Role::Confound, Eigen::VectorXf::Map(values.row(i), scans).cast<double>());
+        design.add(std::to_string(i), i == 0 ? Role::Task : Role::Confound,
+                   Eigen::VectorXf::Map(values.row(i), scans).cast<double>());
     }
     addConstant(design);
     return modelOf({design}, {{"first", false, {"0"}, Matrix::Ones(1, 1)}});
@@ -28,7 +31,9 @@ Model randomModel(Index scans, Index regressors) {
 
 Workload olsCase(Backend& backend, Shape shape, Index scans, Index regressors) {
     const auto series = backend.upload(noiseBuffer(scans, shape.voxels(), 100));
-    return {[series, fitter = Fitter(backend, randomModel(scans, regressors).bases[0], {})] { return fitter.fit(series); }, series.bytes()};
+    return {
+        [series, fitter = Fitter(backend, randomModel(scans, regressors).bases[0], {})] { return fitter.fit(series); },
+        series.bytes()};
 }
 
 Workload whitenedCase(Backend& backend, NoiseModel noise) {
@@ -42,14 +47,21 @@ Workload whitenedCase(Backend& backend, NoiseModel noise) {
 
 Workload smoothCase(Backend& backend) {
     const auto series = backend.upload(noiseBuffer(largeScans, largeGrid.voxels()));
-    return {[series, smoother = Smoother(backend, wholeGrid(largeGrid), Point::Constant(6))] { return smoother.fromVolumes(series); }, 2 * series.bytes()};
+    return {[series, smoother = Smoother(backend, wholeGrid(largeGrid), Point::Constant(6))] {
+                return smoother.fromVolumes(series);
+            },
+            2 * series.bytes()};
 }
 
 Workload aMatrixCase(Backend& backend) {
     constexpr Shape shape{128, 128, 128};
     const auto volumes = backend.upload(noiseBuffer(6, shape.voxels()));
     const auto sums = backend.allocate<double>(1, sumCount<ClassicAMatrix>);
-    return {[=, &backend] { backend.run(ClassicAMatrix{volumes.slice(0, 3), volumes.slice(3, 3), shape, sums}); return sums; }, volumes.bytes()};
+    return {[=, &backend] {
+                backend.run(ClassicAMatrix{volumes.slice(0, 3), volumes.slice(3, 3), shape, sums});
+                return sums;
+            },
+            volumes.bytes()};
 }
 
 Workload realignCase(Backend& backend) {
@@ -57,7 +69,8 @@ Workload realignCase(Backend& backend) {
     const Volumes run{simulation.run.geometry, backend.upload(simulation.run.scans)};
     return {[run, &backend] {
         std::vector<Transform> transforms;
-        for (const Alignment& found : MotionEstimator(backend, {run.geometry, run.scans.part(150, 1)}).estimate(run)) transforms.push_back(found.transform);
+        for (const Alignment& found : MotionEstimator(backend, {run.geometry, run.scans.part(150, 1)}).estimate(run))
+            transforms.push_back(found.transform);
         return Resampler::interpolate(backend, run, transforms, run.geometry);
     }};
 }
@@ -65,24 +78,32 @@ Workload realignCase(Backend& backend) {
 Workload registerCase(Backend& backend) {
     const Simulation simulation = simulate({{64, 64, 44}, 2, 1, true});
     const Image epi{simulation.run.geometry, simulation.run.scans.readRow(0)};
-    const auto brain = standardTemplate(true);
-    return {[&backend, epi, brain, mask = brainMask(epi), t1 = simulation.t1.value_or(Image{}), inTemplate = templateMask(*brain, 2)] {
+    return {[&backend, epi, head = standardTemplate(false), mask = brainMask(epi), t1 = simulation.t1.value_or(Image{}),
+             inTemplate = templateMask(*standardTemplate(true), 2)] {
         coregister(backend, epi, mask, t1, {.ignorePolarity = true});
-        return coregister(backend, *brain, inTemplate, t1, {.affine = true});
+        return coregister(backend, *head, inTemplate, t1, {.affine = true});
     }};
 }
 
 Workload boxcarCase(Backend& backend) {
     const auto signals = backend.upload(noiseBuffer(1024, 1024));
     const auto bank = backend.zeros(signals.rows, signals.columns * 32);
-    return {[=, &backend] { backend.run(BoxcarBank{signals, 32, bank}); return bank; }, signals.bytes() + bank.bytes()};
+    return {[=, &backend] {
+                backend.run(BoxcarBank{signals, 32, bank});
+                return bank;
+            },
+            signals.bytes() + bank.bytes()};
 }
 
 Workload transientsCase(Backend& backend) {
     const auto series = backend.upload(noiseBuffer(largeScans, largeGrid.voxels()));
     const auto scales = backend.upload(noiseBuffer(32, series.columns, 10));
     const auto best = backend.allocate(3, series.columns);
-    return {[=, &backend] { backend.run(BestBoxcar{series, scales, best}); return best; }, series.bytes()};
+    return {[=, &backend] {
+                backend.run(BestBoxcar{series, scales, best});
+                return best;
+            },
+            series.bytes()};
 }
 
 Workload gatherCase(Backend& backend) {
@@ -93,7 +114,11 @@ Workload gatherCase(Backend& backend) {
         corners.row(1)[i] = 15 * (i / 31);
     }
     const auto windows = backend.zeros(corners.columns, Index{64} * 64);
-    return {[=, &backend, origins = backend.upload(corners)] { backend.run(GatherWindows{image, origins, 64, 64, windows}); return windows; }, windows.bytes()};
+    return {[=, &backend, origins = backend.upload(corners)] {
+                backend.run(GatherWindows{image, origins, 64, 64, windows});
+                return windows;
+            },
+            windows.bytes()};
 }
 
 Workload signedPermutationCase(Backend& backend) {
@@ -104,12 +129,16 @@ Workload signedPermutationCase(Backend& backend) {
 Workload permutationCase(Backend& backend, Method method, Index flips) {
     constexpr Index subjects = 20;
     const Geometry grid{{91, 109, 91}, Transform(Eigen::Scaling(2.0))};
-    const Mask mask = Mask::where(grid, [&](int voxel) { return (grid.worldOf(voxel) - grid.centre()).cwiseQuotient(Point(70, 90, 69.8)).norm() < 1; });
-    const auto maps = Smoother(backend, mask, Point::Constant(8)).fromVolumes(backend.upload(noiseBuffer(subjects, grid.shape.voxels())));
+    const Mask mask = Mask::where(grid, [&](int voxel) {
+        return (grid.worldOf(voxel) - grid.centre()).cwiseQuotient(Point(70, 90, 69.8)).norm() < 1;
+    });
+    const auto maps = Smoother(backend, mask, Point::Constant(8))
+                          .fromVolumes(backend.upload(noiseBuffer(subjects, grid.shape.voxels())));
     Design design(subjects);
     design.add("mean", Role::Task, Vector::Ones(subjects));
     const Model model = modelOf({design}, {{"mean", false, {"mean"}, Matrix::Ones(1, 1)}});
-    const NullProblem problem = groupNull(backend, Fitter(backend, model.bases[0], {}).fit(maps), model.weights[0][0], false);
+    const NullProblem problem =
+        groupNull(backend, Fitter(backend, model.bases[0], {}).fit(maps), model.weights[0][0], false);
     const NullSampler sampler(backend, problem, VoxelGraph(mask, 26), {method});
     Shuffles shuffles(problem.design, problem.exchange, true, flips + 1, 1);
     std::vector<Shuffles::Batch> batches;
@@ -127,7 +156,9 @@ Workload permutationCase(Backend& backend, Method method, Index flips) {
 } // namespace
 
 std::function<Buffer<float>(const Buffer<float>&)> leastSquaresJob(Backend& backend, Index scans) {
-    return [fitter = Fitter(backend, randomModel(scans, 8).bases[0], {})](const Buffer<float>& series) { return fitter.fit(series).lastT; };
+    return [fitter = Fitter(backend, randomModel(scans, 8).bases[0], {})](const Buffer<float>& series) {
+        return fitter.fit(series).lastT;
+    };
 }
 
 std::function<Buffer<double>(const Buffer<double>&)> signedPermutationJob(Backend& backend) {
@@ -137,7 +168,8 @@ std::function<Buffer<double>(const Buffer<double>&)> signedPermutationJob(Backen
         order[i] = (6 * (i / 6 ^ 3) + i % 6) ^ 1;
         signs[i] = (i % 2 == 0) == (i < 12) ? -1 : 1;
     }
-    return [&backend, order = backend.upload(order), signs = backend.upload(signs), out = Buffer<double>()](const Buffer<double>& values) mutable {
+    return [&backend, order = backend.upload(order), signs = backend.upload(signs),
+            out = Buffer<double>()](const Buffer<double>& values) mutable {
         if (out.columns != values.columns) out = backend.allocate<double>(1, values.columns);
         backend.run(SignedPermutation{values, order, signs, out});
         return out;
@@ -146,11 +178,23 @@ std::function<Buffer<double>(const Buffer<double>&)> signedPermutationJob(Backen
 
 const std::vector<BenchCase>& benchCases() {
     static const std::vector<BenchCase> cases{
-        {"ols-small", "64×64×22×80, 2 regressors, to t", [](Backend& on) { return olsCase(on, {64, 64, 22}, 80, 2); }},
-        {"ols-large", "128×128×80×160, 2 regressors", [](Backend& on) { return olsCase(on, {128, 128, 80}, 160, 2); }},
+        {"ols-small", "64×64×22×80, 2 regressors, to t",
+         [](Backend& on) {
+             return olsCase(on, {64, 64, 22}, 80, 2);
+         }},
+        {"ols-large", "128×128×80×160, 2 regressors",
+         [](Backend& on) {
+             return olsCase(on, {128, 128, 80}, 160, 2);
+         }},
         {"ols-p20", "104×90×72×400, 20 regressors", [](Backend& on) { return olsCase(on, largeGrid, largeScans, 20); }},
-        {"ar1-p20", "the same, voxelwise AR(1)", [](Backend& on) { return whitenedCase(on, {1, false}); }},
-        {"auto-p20", "the same, the default noise model at TR 2: pooled AR(12)", [](Backend& on) { return whitenedCase(on, {12, true}); }},
+        {"ar1-p20", "the same, voxelwise AR(1)",
+         [](Backend& on) {
+             return whitenedCase(on, {1, false});
+         }},
+        {"auto-p20", "the same, the default noise model at TR 2: pooled AR(12)",
+         [](Backend& on) {
+             return whitenedCase(on, {12, true});
+         }},
         {"smooth", "104×90×72×400, 6 mm on 2 mm voxels", smoothCase},
         {"a-matrix", "128³, three certainty and three gradient volumes", aMatrixCase},
         {"realign", "64×64×36×300, estimate and resample", realignCase},
@@ -159,9 +203,12 @@ const std::vector<BenchCase>& benchCases() {
         {"transients", "104×90×72×400, best of 32 widths", transientsCase},
         {"gather", "800 windows of 64×64", gatherCase},
         {"signed-permutation", "50,331,648 doubles", signedPermutationCase},
-        {"perm-voxel", "20 subjects, 230,000 voxels, 10,000 flips", [](Backend& on) { return permutationCase(on, Method::PermVoxel, 10000); }},
-        {"perm-mass", "the same, smooth noise, 1,000 flips", [](Backend& on) { return permutationCase(on, Method::PermMass, 1000); }},
-        {"perm-tfce", "the same, 1,000 flips", [](Backend& on) { return permutationCase(on, Method::PermTfce, 1000); }}};
+        {"perm-voxel", "20 subjects, 230,000 voxels, 10,000 flips",
+         [](Backend& on) { return permutationCase(on, Method::PermVoxel, 10000); }},
+        {"perm-mass", "the same, smooth noise, 1,000 flips",
+         [](Backend& on) { return permutationCase(on, Method::PermMass, 1000); }},
+        {"perm-tfce", "the same, 1,000 flips",
+         [](Backend& on) { return permutationCase(on, Method::PermTfce, 1000); }}};
     return cases;
 }
 

@@ -9,7 +9,7 @@ namespace boldscope {
 /// Work whose data is already on the back end.
 struct Workload {
     std::function<std::any()> run; ///< returns its results
-    Index bytes = 0; ///< the least that it must move, where memory is its limit
+    Index bytes = 0;               ///< the least that it must move, where memory is its limit
 };
 
 struct BenchCase {

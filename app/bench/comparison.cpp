@@ -60,18 +60,23 @@ Comparison compareBackends(const Settings& settings, const Loaded& loaded, const
         std::vector<Timing> totals;
         // The first round warms up, and gives the samples that are compared.
         for (int round = 0; round <= comparisonRepeats; ++round) {
-            const double done = (static_cast<double>(index) + round / (comparisonRepeats + 1.0)) / static_cast<double>(backends.size());
+            const double done =
+                (static_cast<double>(index) + round / (comparisonRepeats + 1.0)) / static_cast<double>(backends.size());
             const auto progress = [&](Stage stage, double) {
                 if (monitor.progress) monitor.progress(stage, done);
             };
             Pipeline pipeline(Pipeline::Use::Repeatedly, backends[index]);
             pipeline.adopt(settings, loaded);
-            totals = kernelTotals(pipeline.run({settings, ""}, {monitor.stop, progress, {}, round == 0 ? &samples[index] : nullptr}));
-            for (std::size_t i = 0; round > 0 && i < totals.size(); ++i) times[totals[i].name].push_back(totals[i].durationUs);
+            totals = kernelTotals(
+                pipeline.run({settings, ""}, {monitor.stop, progress, {}, round == 0 ? &samples[index] : nullptr}));
+            for (std::size_t i = 0; round > 0 && i < totals.size(); ++i)
+                times[totals[i].name].push_back(totals[i].durationUs);
         }
         for (const Timing& total : totals) {
-            Measurement& row = comparison.rows.emplace_back(Measurement{total.name, index, Spread::of(times[total.name]), total.bytes});
-            if (index > 0 && samples[0].contains(total.name)) row.difference = differenceOf(samples[0][total.name], samples[index][total.name]);
+            Measurement& row = comparison.rows.emplace_back(
+                Measurement{total.name, index, Spread::of(times[total.name]), total.bytes});
+            if (index > 0 && samples[0].contains(total.name))
+                row.difference = differenceOf(samples[0][total.name], samples[index][total.name]);
             if (backend.onHost() || total.activity != Activity::Kernel) continue;
             const auto bytes = hostBuffer<char>(1, total.bytes / total.calls);
             std::ranges::fill(rowOf<char>(bytes), 1);
@@ -84,12 +89,14 @@ Comparison compareBackends(const Settings& settings, const Loaded& loaded, const
 
 Comparison runBenchCases(const std::vector<std::string>& names, const Settings& settings, const Monitor& monitor) {
     for (const std::string& name : names) {
-        if (std::ranges::count(benchCases(), name, &BenchCase::name) == 0) refuse("there is no case '{}'; see bench --help", name);
+        if (std::ranges::count(benchCases(), name, &BenchCase::name) == 0)
+            refuse("there is no case '{}'; see bench --help", name);
     }
     Comparison comparison{.whyNoGpu = settings.backend == "cpu" ? "" : whyNoGpu()};
     std::vector<std::shared_ptr<Backend>> backends;
     if (settings.backend != "cuda") backends.push_back(chooseBackend(settings, false).backend);
-    if (settings.backend == "cuda" || (settings.backend == "auto" && comparison.whyNoGpu.empty())) backends.push_back(chooseBackend(settings, true).backend);
+    if (settings.backend == "cuda" || (settings.backend == "auto" && comparison.whyNoGpu.empty()))
+        backends.push_back(chooseBackend(settings, true).backend);
     for (const auto& backend : backends) {
         backend->begin({monitor.stop});
         const Timer timer(*backend);
@@ -104,7 +111,8 @@ Comparison runBenchCases(const std::vector<std::string>& names, const Settings& 
 }
 
 const Measurement* Comparison::find(const std::string& name, std::size_t contender) const {
-    const auto found = std::ranges::find_if(rows, [&](const Measurement& row) { return row.name == name && row.contender == contender; });
+    const auto found = std::ranges::find_if(
+        rows, [&](const Measurement& row) { return row.name == name && row.contender == contender; });
     return found == rows.end() ? nullptr : &*found;
 }
 
@@ -120,22 +128,27 @@ std::optional<double> Comparison::speedUp(const Measurement& row, bool withTrans
     if (row.contender == 0 || (withTransfer && !row.transferUs)) return std::nullopt;
     std::optional<double> rivalUs;
     for (std::size_t rival = 0; rival < (contenders[row.contender].kind == "cuda" ? row.contender : 1); ++rival) {
-        if (const Measurement* other = find(row.name, rival)) rivalUs = std::min(rivalUs.value_or(other->time.medianUs), other->time.medianUs);
+        if (const Measurement* other = find(row.name, rival))
+            rivalUs = std::min(rivalUs.value_or(other->time.medianUs), other->time.medianUs);
     }
     if (!rivalUs) return std::nullopt;
     return *rivalUs / (row.time.medianUs + (withTransfer ? row.transferUs.value_or(0) : 0));
 }
 
 TextTable Comparison::table() const {
-    const auto shown = [](std::optional<double> value, int decimals) { return value ? fmt::format("{:.{}f}", *value, decimals) : ""; };
-    TextTable table{{"case", "device", "median_us", "least_us", "most_us", "speed_up", "with_transfer", "GB/s", "bandwidth_%", "difference"}};
+    const auto shown = [](std::optional<double> value, int decimals) {
+        return value ? fmt::format("{:.{}f}", *value, decimals) : "";
+    };
+    TextTable table{{"case", "device", "median_us", "least_us", "most_us", "speed_up", "with_transfer", "GB/s",
+                     "bandwidth_%", "difference"}};
     for (const std::string& name : names()) {
         for (const Measurement& row : rows) {
             if (row.name != name) continue;
             const Contender& on = contenders[row.contender];
             const double rate = static_cast<double>(row.bytes) / row.time.medianUs;
-            table.push_back({name, on.description, shown(row.time.medianUs, 1), shown(row.time.leastUs, 1), shown(row.time.mostUs, 1), shown(speedUp(row, false), 2),
-                             shown(speedUp(row, true), 2), rate > 0 ? shown(rate / 1e3, 1) : "", rate > 0 ? shown(100 * rate / on.bytesPerUs, 0) : "",
+            table.push_back({name, on.description, shown(row.time.medianUs, 1), shown(row.time.leastUs, 1),
+                             shown(row.time.mostUs, 1), shown(speedUp(row, false), 2), shown(speedUp(row, true), 2),
+                             rate > 0 ? shown(rate / 1e3, 1) : "", rate > 0 ? shown(100 * rate / on.bytesPerUs, 0) : "",
                              row.difference ? fmt::format("{:.1e}", *row.difference) : ""});
         }
     }
@@ -146,8 +159,15 @@ std::string Comparison::json() const {
     auto list = nlohmann::ordered_json::array();
     for (const Measurement& row : rows) {
         const Contender& on = contenders[row.contender];
-        auto& item = list.emplace_back(nlohmann::ordered_json{{"case", row.name}, {"backend", on.kind}, {"device", on.description}, {"median_us", row.time.medianUs},
-            {"least_us", row.time.leastUs}, {"most_us", row.time.mostUs}, {"repeats", row.time.repeats}, {"bytes", row.bytes}, {"bandwidth_gb_s", on.bytesPerUs / 1e3}});
+        auto& item = list.emplace_back(nlohmann::ordered_json{{"case", row.name},
+                                                              {"backend", on.kind},
+                                                              {"device", on.description},
+                                                              {"median_us", row.time.medianUs},
+                                                              {"least_us", row.time.leastUs},
+                                                              {"most_us", row.time.mostUs},
+                                                              {"repeats", row.time.repeats},
+                                                              {"bytes", row.bytes},
+                                                              {"bandwidth_gb_s", on.bytesPerUs / 1e3}});
         if (row.transferUs) item["transfer_us"] = *row.transferUs;
         if (row.difference) item["difference"] = *row.difference;
     }

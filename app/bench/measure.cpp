@@ -8,13 +8,17 @@
 namespace boldscope {
 
 Spread Spread::of(const std::vector<double>& microseconds) {
-    return {quantile(microseconds, 0.5), std::ranges::min(microseconds), std::ranges::max(microseconds), static_cast<int>(microseconds.size())};
+    return {quantile(microseconds, 0.5), std::ranges::min(microseconds), std::ranges::max(microseconds),
+            static_cast<int>(microseconds.size())};
 }
 
 // Larger than any cache, and wide enough to keep a whole GPU reading.
-Timer::Timer(Backend& backend) : backend_(backend), ballast_(backend.zeros(backend.onHost() ? 64 : 128, backend.onHost() ? 1 << 20 : 1 << 21)), sink_(backend.zeros(1, 1)) {
+Timer::Timer(Backend& backend)
+    : backend_(backend), ballast_(backend.zeros(backend.onHost() ? 64 : 128, backend.onHost() ? 1 << 20 : 1 << 21)),
+      sink_(backend.zeros(1, 1)) {
     // Untouched pages would all be the one page of zeros.
-    for (Index row = 0; backend.onHost() && row < ballast_.rows; ++row) std::ranges::fill(rowOf<float>(ballast_, row), -1.F);
+    for (Index row = 0; backend.onHost() && row < ballast_.rows; ++row)
+        std::ranges::fill(rowOf<float>(ballast_, row), -1.F);
 }
 
 void Timer::flushCaches() const { backend_.run(StreamRead{ballast_, sink_}); }

@@ -15,20 +15,26 @@ void addBenchCommand(CLI::App& program) {
         bool csv = false;
         bool sweep = false;
     };
-    CLI::App* command = program.add_subcommand("bench", "Times the kernels on the CPU and the GPU: resident data, cold caches, median.");
+    CLI::App* command = program.add_subcommand(
+        "bench", "Times the kernels on the CPU and the GPU: resident data, cold caches, median.");
     const auto arguments = std::make_shared<Arguments>();
     std::string list = "Cases:";
     for (const BenchCase& one : benchCases()) list += fmt::format("\n  {:<20}{}", one.name, one.description);
     command->footer(list);
     command->add_option("CASE", arguments->cases, "Default: all.");
-    command->add_option("--data", arguments->runs, "Instead, compares the back ends on an analysis of these runs, as the window does.")->type_name("BOLD");
+    command
+        ->add_option("--data", arguments->runs,
+                     "Instead, compares the back ends on an analysis of these runs, as the window does.")
+        ->type_name("BOLD");
     CLI::Option* json = command->add_flag("--json", arguments->json, "Prints JSON.");
     command->add_flag("--csv", arguments->csv, "Prints CSV.")->excludes(json);
     command->add_flag("--sweep", arguments->sweep, "Instead, finds the size at which the GPU overtakes the CPU.");
     const SettingsOptions options(*command, {"backend", "threads"});
     command->callback([=] {
         const Settings settings = options.settings({Job::Analyze, arguments->runs});
-        const auto print = [&](const TextTable& table) { arguments->csv ? fmt::print("{}", formatTable(table, ',')) : printTable(table); };
+        const auto print = [&](const TextTable& table) {
+            arguments->csv ? fmt::print("{}", formatTable(table, ',')) : printTable(table);
+        };
         if (arguments->sweep) {
             const auto sweeps = sweepSizes({interruption()});
             if (arguments->json) fmt::print("{}", sweepJson(sweeps));
@@ -41,7 +47,8 @@ void addBenchCommand(CLI::App& program) {
             readRuns(loaded, settings.job, {});
             return compareBackends(settings, loaded, {interruption()});
         };
-        const Comparison comparison = settings.inputs.empty() ? runBenchCases(arguments->cases, settings, {interruption()}) : compareOnData();
+        const Comparison comparison =
+            settings.inputs.empty() ? runBenchCases(arguments->cases, settings, {interruption()}) : compareOnData();
         if (!comparison.whyNoGpu.empty()) fmt::print(stderr, "No GPU: {}\n", comparison.whyNoGpu);
         if (arguments->json) fmt::print("{}", comparison.json());
         else print(comparison.table());

@@ -19,10 +19,13 @@ bool isDone(const StudyJob& job) {
         const SavedAnalysis saved = readManifest(job.folder / manifestName);
         const Settings wanted = withAbsolutePaths(job.settings);
         const auto same = [&](const Parameter& parameter) {
-            return parameter.section == Section::Compute || !parameter.appliesTo(wanted.job) || parameter.read(wanted) == parameter.read(saved.settings);
+            return parameter.section == Section::Compute || !parameter.appliesTo(wanted.job) ||
+                   parameter.read(wanted) == parameter.read(saved.settings);
         };
-        return saved.settings.inputs == wanted.inputs && std::ranges::all_of(parameters(), same) && saved.changes().empty() &&
-               std::ranges::all_of(saved.outputs, [&](const std::string& name) { return std::filesystem::exists(job.folder / name); });
+        return saved.settings.inputs == wanted.inputs && std::ranges::all_of(parameters(), same) &&
+               saved.changes().empty() && std::ranges::all_of(saved.outputs, [&](const std::string& name) {
+                   return std::filesystem::exists(job.folder / name);
+               });
     } catch (const InputError&) {
         return false; // the job will say what is wrong with it
     }
@@ -75,7 +78,8 @@ struct BidsArguments {
 std::vector<StudyJob> participantJobs(const BidsArguments& arguments, const Settings& common) {
     std::vector<StudyJob> jobs;
     for (const StudyUnit& unit : findStudyUnits(arguments.dataset, common.space, arguments.subjects)) {
-        jobs.push_back({unit.name, unit.settings(common), arguments.derivatives / ("sub-" + unit.subject) / BidsName(unit.name).without({"sub"}).text()});
+        jobs.push_back({unit.name, unit.settings(common),
+                        arguments.derivatives / ("sub-" + unit.subject) / BidsName(unit.name).without({"sub"}).text()});
     }
     return jobs;
 }
@@ -83,7 +87,8 @@ std::vector<StudyJob> participantJobs(const BidsArguments& arguments, const Sett
 std::vector<StudyJob> groupJobs(const BidsArguments& arguments, Settings common) {
     common.job = Job::Group;
     common.space = "native";
-    if (common.covariates.empty() && !common.covariateColumns.empty()) common.covariates = arguments.dataset / "participants.tsv";
+    if (common.covariates.empty() && !common.covariateColumns.empty())
+        common.covariates = arguments.dataset / "participants.tsv";
     std::vector<StudyJob> jobs;
     for (const GroupUnit& unit : findGroupUnits(arguments.derivatives, arguments.subjects)) {
         common.inputs = unit.maps;
@@ -95,12 +100,18 @@ std::vector<StudyJob> groupJobs(const BidsArguments& arguments, Settings common)
 } // namespace
 
 void addBidsCommand(CLI::App& program) {
-    CLI::App* command = program.add_subcommand("bids", "Analyses a whole study, as a BIDS App. The space is mni, and the group's threshold perm-voxel:0.05.");
+    CLI::App* command = program.add_subcommand(
+        "bids", "Analyses a whole study, as a BIDS App. The space is mni, and the group's threshold perm-voxel:0.05.");
     const auto arguments = std::make_shared<BidsArguments>();
-    command->add_option("BIDS_DIR", arguments->dataset, "Raw data, or fMRIPrep's derivatives.")->required()->check(CLI::ExistingDirectory);
+    command->add_option("BIDS_DIR", arguments->dataset, "Raw data, or fMRIPrep's derivatives.")
+        ->required()
+        ->check(CLI::ExistingDirectory);
     command->add_option("OUT_DIR", arguments->derivatives, "The derivatives folder to write.")->required();
-    command->add_option("LEVEL", arguments->level, "Which level to run.")->required()->check(CLI::IsMember({"participant", "group"}));
-    command->add_option("--participant-label,--participant_label", arguments->subjects, "Only these subjects.")->type_name("ID");
+    command->add_option("LEVEL", arguments->level, "Which level to run.")
+        ->required()
+        ->check(CLI::IsMember({"participant", "group"}));
+    command->add_option("--participant-label,--participant_label", arguments->subjects, "Only these subjects.")
+        ->type_name("ID");
     const auto output = exportOptions(*command);
     const SettingsOptions options(*command, {Job::Analyze, Job::Group});
     command->callback([=] {
@@ -111,12 +122,18 @@ void addBidsCommand(CLI::App& program) {
         const auto limit = limitThreads(common);
         const auto jobs = isGroup ? groupJobs(*arguments, common) : participantJobs(*arguments, common);
         std::filesystem::create_directories(arguments->derivatives);
-        if (const Path description = arguments->derivatives / "dataset_description.json"; !std::filesystem::exists(description)) {
-            writeFileAtomically(description, fmt::format(R"({{"Name": "Boldscope results", "BIDSVersion": "1.9.0", "DatasetType": "derivative", )"
-                                                         R"("GeneratedBy": [{{"Name": "Boldscope", "Version": "{}"}}]}})" "\n", programVersion));
+        if (const Path description = arguments->derivatives / "dataset_description.json";
+            !std::filesystem::exists(description)) {
+            writeFileAtomically(
+                description,
+                fmt::format(R"({{"Name": "Boldscope results", "BIDSVersion": "1.9.0", "DatasetType": "derivative", )"
+                            R"("GeneratedBy": [{{"Name": "Boldscope", "Version": "{}"}}]}})"
+                            "\n",
+                            programVersion));
         }
         output->report = true;
-        if (const int failures = runJobs(jobs, *output, common); failures > 0) throw std::runtime_error(fmt::format("{} of {} analyses failed", failures, jobs.size()));
+        if (const int failures = runJobs(jobs, *output, common); failures > 0)
+            throw std::runtime_error(fmt::format("{} of {} analyses failed", failures, jobs.size()));
     });
 }
 

@@ -8,7 +8,8 @@
 namespace boldscope::cli {
 
 void addInfoCommand(CLI::App& program) {
-    CLI::App* command = program.add_subcommand("info", "Says what is read from an image or a table, and where each value comes from.");
+    CLI::App* command =
+        program.add_subcommand("info", "Says what is read from an image or a table, and where each value comes from.");
     const auto file = std::make_shared<std::string>();
     command->add_option("FILE", *file, "An image, a folder of 3-D images, events, confounds or a design.")->required();
     const CLI::Option* json = command->add_flag("--json")->description("Prints JSON.");
@@ -16,7 +17,8 @@ void addInfoCommand(CLI::App& program) {
     command->callback([=] {
         const Facts facts = describeFile(*file, options.settings({}));
         TextTable table;
-        for (const Fact& fact : facts) table.push_back({fact.name + (fact.warning ? " (!)" : ""), fact.value, fact.source});
+        for (const Fact& fact : facts)
+            table.push_back({fact.name + (fact.warning ? " (!)" : ""), fact.value, fact.source});
         if (json->count() > 0) fmt::print("{}", formatFacts(facts));
         else printTable(table);
     });

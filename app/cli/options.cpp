@@ -7,7 +7,10 @@
 namespace boldscope {
 
 SettingsOptions::SettingsOptions(CLI::App& command, const std::vector<Job>& jobs) {
-    command.add_option("--settings", *savedFile_, "Replays a saved analysis, its inputs included; other options override it.")->type_name("analysis.json");
+    command
+        .add_option("--settings", *savedFile_,
+                    "Replays a saved analysis, its inputs included; other options override it.")
+        ->type_name("analysis.json");
     for (const Parameter& parameter : parameters()) {
         if (std::ranges::any_of(jobs, [&](Job job) { return parameter.appliesTo(job); })) add(command, parameter);
     }
@@ -18,12 +21,19 @@ SettingsOptions::SettingsOptions(CLI::App& command, std::initializer_list<const 
 }
 
 void SettingsOptions::add(CLI::App& command, const Parameter& parameter) {
-    constexpr std::array sections{"Data", "Preprocessing", "Anatomy", "Model", "Contrasts", "Threshold", "Transients", "Computing"};
+    constexpr std::array sections{"Data",      "Preprocessing", "Anatomy",    "Model",
+                                  "Contrasts", "Threshold",     "Transients", "Computing"};
     const auto byDefault = parameter.read({});
-    const std::string unit = parameter.unit == "s" ? "SECONDS" : CLI::detail::to_lower(parameter.unit) == "mm" ? "MM" : parameter.unit;
-    command.add_option("--" + parameter.name, (*values_)[parameter.name], parameter.help + (byDefault.empty() ? "" : " Default: " + byDefault[0] + "."))
-        ->type_name("")->option_text(parameter.choices.empty() ? unit : fmt::to_string(fmt::join(parameter.choices, "|")))
-        ->allow_extra_args(false)->group(sections.at(static_cast<std::size_t>(parameter.section)));
+    const std::string unit = parameter.unit == "s"                           ? "SECONDS"
+                             : CLI::detail::to_lower(parameter.unit) == "mm" ? "MM"
+                                                                             : parameter.unit;
+    command
+        .add_option("--" + parameter.name, (*values_)[parameter.name],
+                    parameter.help + (byDefault.empty() ? "" : " Default: " + byDefault[0] + "."))
+        ->type_name("")
+        ->option_text(parameter.choices.empty() ? unit : fmt::to_string(fmt::join(parameter.choices, "|")))
+        ->allow_extra_args(false)
+        ->group(sections.at(static_cast<std::size_t>(parameter.section)));
 }
 
 Settings SettingsOptions::settings(const Settings& defaults) const {

@@ -23,7 +23,8 @@ public:
 private:
     void add(CLI::App& command, const Parameter& parameter);
 
-    std::shared_ptr<std::map<std::string, Settings::List>> values_ = std::make_shared<std::map<std::string, Settings::List>>();
+    std::shared_ptr<std::map<std::string, Settings::List>> values_ =
+        std::make_shared<std::map<std::string, Settings::List>>();
     std::shared_ptr<std::string> savedFile_ = std::make_shared<std::string>();
 };
 

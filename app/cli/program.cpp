@@ -39,22 +39,26 @@ std::shared_ptr<ExportOptions> exportOptions(CLI::App& command) {
     options->lastChance = [] {
         if (interruption().stop_requested()) throw Cancelled();
     };
-    command.add_flag_callback("--uncompressed", [options] { options->compressed = false; }, "Writes .nii instead of .nii.gz.");
+    command.add_flag_callback(
+        "--uncompressed", [options] { options->compressed = false; }, "Writes .nii instead of .nii.gz.");
     return options;
 }
 
 tbb::global_control limitThreads(const Settings& settings) {
-    return {tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(settings.threads.value_or(availableThreads()))};
+    return {tbb::global_control::max_allowed_parallelism,
+            static_cast<std::size_t>(settings.threads.value_or(availableThreads()))};
 }
 
 void printTable(const TextTable& table) {
     std::vector<std::size_t> widths(table.empty() ? 0 : table[0].size());
     for (const auto& row : table) {
-        std::ranges::transform(row, widths, widths.begin(), [](const std::string& cell, std::size_t width) { return std::max(width, cell.size()); });
+        std::ranges::transform(row, widths, widths.begin(),
+                               [](const std::string& cell, std::size_t width) { return std::max(width, cell.size()); });
     }
     for (const auto& row : table) {
         std::string line;
-        for (std::size_t column = 0; column < row.size(); ++column) line += fmt::format("{:<{}}  ", row[column], widths[column]);
+        for (std::size_t column = 0; column < row.size(); ++column)
+            line += fmt::format("{:<{}}  ", row[column], widths[column]);
         fmt::print("{}\n", trimmed(line));
     }
 }
@@ -71,7 +75,8 @@ int run(int count, const char* const* arguments) {
     program.set_help_all_flag("--help-all", "Prints every command's options.");
     program.require_subcommand(1);
     program.footer("Exit status: 0 done; 2 bad input or usage; 1 any other failure. See boldscope-cli COMMAND --help.");
-    for (const auto add : {addAnalysisCommands, addBidsCommand, addSimulateCommand, addInfoCommand, addBenchCommand}) add(program);
+    for (const auto add : {addAnalysisCommands, addBidsCommand, addSimulateCommand, addInfoCommand, addBenchCommand})
+        add(program);
     try {
         program.parse(count, arguments);
         return 0;

@@ -32,7 +32,10 @@ void addSimulateCommand(CLI::App& program) {
     command->add_option("--out", output->folder, "The data set to write.")->required()->type_name("DIR");
     command->add_option("--size", arguments->size, "Voxels and scans.")->type_name("XxYxZxT")->capture_default_str();
     command->add_option("--seed", arguments->seed, "For noise and motion.")->capture_default_str();
-    command->add_option("--subjects", arguments->subjects, "A raw study instead: each head has its own size and position, and a T1.")->check(CLI::Range(1, 9999));
+    command
+        ->add_option("--subjects", arguments->subjects,
+                     "A raw study instead: each head has its own size and position, and a T1.")
+        ->check(CLI::Range(1, 9999));
     command->callback([=] {
         SimulationOptions options = sized(arguments->size);
         options.ownHead = arguments->subjects > 0;
@@ -40,7 +43,9 @@ void addSimulateCommand(CLI::App& program) {
             options.seed = arguments->seed + std::uint64_t{7919} * subject;
             const Simulation simulation = simulate(options);
             output->lastChance();
-            fmt::print("{}\n", writeSimulation(simulation, output->folder, fmt::format("{:02}", subject + 1), output->compressed).string());
+            fmt::print("{}\n", writeSimulation(simulation, output->folder, fmt::format("{:02}", subject + 1),
+                                               output->compressed)
+                                   .string());
         }
     });
 }

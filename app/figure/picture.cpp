@@ -8,8 +8,12 @@ namespace boldscope {
 namespace {
 
 // Ottosson's Oklab, in which equal distances look equally different.
-const Eigen::Matrix3d toCones{{0.4122214708, 0.5363325363, 0.0514459929}, {0.2119034982, 0.6806995451, 0.1073969566}, {0.0883024619, 0.2817188376, 0.6299787005}};
-const Eigen::Matrix3d toLab{{0.2104542553, 0.7936177850, -0.0040720468}, {1.9779984951, -2.4285922050, 0.4505937099}, {0.0259040371, 0.7827717662, -0.8086757660}};
+const Eigen::Matrix3d toCones{{0.4122214708, 0.5363325363, 0.0514459929},
+                              {0.2119034982, 0.6806995451, 0.1073969566},
+                              {0.0883024619, 0.2817188376, 0.6299787005}};
+const Eigen::Matrix3d toLab{{0.2104542553, 0.7936177850, -0.0040720468},
+                            {1.9779984951, -2.4285922050, 0.4505937099},
+                            {0.0259040371, 0.7827717662, -0.8086757660}};
 constexpr double displayGamma = 2.2;
 
 Eigen::Vector3d labOf(std::uint32_t rgb) {
@@ -39,22 +43,28 @@ const std::map<std::string, ColourMap>& colourMaps() {
 } // namespace
 
 void Picture::paste(const Picture& other, int left, int top) {
-    for (Index y = 0; y < other.height; ++y) std::copy_n(&other.pixels[y * other.width], other.width, &at(left, top + y));
+    for (Index y = 0; y < other.height; ++y)
+        std::copy_n(&other.pixels[y * other.width], other.width, &at(left, top + y));
 }
 
 std::string encodePng(const Picture& picture) {
-    png_image image{.version = PNG_IMAGE_VERSION, .width = static_cast<png_uint_32>(picture.width), .height = static_cast<png_uint_32>(picture.height),
-                    .format = PNG_FORMAT_RGBA, .flags = PNG_IMAGE_FLAG_FAST};
+    png_image image{.version = PNG_IMAGE_VERSION,
+                    .width = static_cast<png_uint_32>(picture.width),
+                    .height = static_cast<png_uint_32>(picture.height),
+                    .format = PNG_FORMAT_RGBA,
+                    .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     std::string bytes(size, '\0');
-    if (png_image_write_to_memory(&image, bytes.data(), &size, 0, picture.pixels.data(), 0, nullptr) == 0) throw std::runtime_error(image.message);
+    if (png_image_write_to_memory(&image, bytes.data(), &size, 0, picture.pixels.data(), 0, nullptr) == 0)
+        throw std::runtime_error(image.message);
     bytes.resize(size);
     return bytes;
 }
 
 ColourMap::ColourMap(const std::vector<std::uint32_t>& stops) {
     std::vector<double> distances{0};
-    for (std::size_t i = 1; i < stops.size(); ++i) distances.push_back(distances.back() + (labOf(stops[i]) - labOf(stops[i - 1])).norm());
+    for (std::size_t i = 1; i < stops.size(); ++i)
+        distances.push_back(distances.back() + (labOf(stops[i]) - labOf(stops[i - 1])).norm());
     for (std::size_t level = 0; level < table_.size(); ++level) {
         const double distance = distances.back() * static_cast<double>(level) / 255;
         const auto next = std::lower_bound(distances.begin() + 1, distances.end() - 1, distance) - distances.begin();
@@ -63,7 +73,9 @@ ColourMap::ColourMap(const std::vector<std::uint32_t>& stops) {
     }
 }
 
-const ColourMap& ColourMap::named(const std::string& name) { return colourMaps().at(colourMaps().contains(name) ? name : "grey"); }
+const ColourMap& ColourMap::named(const std::string& name) {
+    return colourMaps().at(colourMaps().contains(name) ? name : "grey");
+}
 
 std::vector<std::string> ColourMap::names() {
     std::vector<std::string> all;

@@ -16,7 +16,9 @@ struct Colour {
 
     Colour blendedWith(Colour top, float opacity) const {
         const int share = static_cast<int>(opacity * 256);
-        const auto mix = [=](int under, int over) { return static_cast<std::uint8_t>(under + (over - under) * share / 256); };
+        const auto mix = [=](int under, int over) {
+            return static_cast<std::uint8_t>(under + (over - under) * share / 256);
+        };
         return {mix(red, top.red), mix(green, top.green), mix(blue, top.blue)};
     }
     bool operator==(const Colour&) const = default;
@@ -29,7 +31,8 @@ struct Picture {
     std::vector<Colour> pixels;
 
     Picture() = default;
-    Picture(int columns, int rows, Colour fill = {}) : width(columns), height(rows), pixels(Index{columns} * rows, fill) {}
+    Picture(int columns, int rows, Colour fill = {})
+        : width(columns), height(rows), pixels(Index{columns} * rows, fill) {}
     Colour& at(Index x, Index y) { return pixels[y * width + x]; }
     Colour at(Index x, Index y) const { return pixels[y * width + x]; }
     void paste(const Picture& other, int left, int top);
@@ -45,17 +48,21 @@ public:
 
     /// Runs through the stops at even steps of perceived colour.
     explicit ColourMap(const std::vector<std::uint32_t>& stops);
-    Colour at(float share) const { return table_[share > 0 ? static_cast<std::size_t>(std::min(share, 1.F) * 255) : 0]; }
+    Colour at(float share) const {
+        return table_[share > 0 ? static_cast<std::size_t>(std::min(share, 1.F) * 255) : 0];
+    }
 
 private:
     std::array<Colour, 256> table_;
 };
 
 /// A row of values per row of the picture, coloured from `low` to `high`.
-template <class Value> Picture heatMap(int width, int height, const ColourMap& colours, double low, double high, const Value& valueAt) {
+template <class Value>
+Picture heatMap(int width, int height, const ColourMap& colours, double low, double high, const Value& valueAt) {
     Picture picture(width, height);
     for (int y = 0; y < height; ++y) {
-        for (int x = 0; x < width; ++x) picture.at(x, y) = colours.at(static_cast<float>((valueAt(x, y) - low) / (high - low)));
+        for (int x = 0; x < width; ++x)
+            picture.at(x, y) = colours.at(static_cast<float>((valueAt(x, y) - low) / (high - low)));
     }
     return picture;
 }

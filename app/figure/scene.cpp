@@ -3,8 +3,6 @@
 namespace boldscope {
 namespace {
 
-
-
 /// Of a sample of the values that are not 0.
 float nonZeroQuantile(const std::vector<float>& values, double share, bool magnitudes) {
     std::vector<float> sample;
@@ -20,7 +18,8 @@ Layer Layer::of(std::string name, Shared<Image> image, std::string colours) {
     const float least = std::min(0.F, nonZeroQuantile(image->values, 0.02, false));
     const float most = nonZeroQuantile(image->values, 0.995, false);
     const bool isMask = most == nonZeroQuantile(image->values, 0, false);
-    return {std::move(name), std::move(image), std::move(colours), least, std::max(most * (isMask ? 2.5F : 1.1F), least + 1e-6F)};
+    return {std::move(name), std::move(image), std::move(colours), least,
+            std::max(most * (isMask ? 2.5F : 1.1F), least + 1e-6F)};
 }
 
 Overlay::Overlay(const Results& results, const MapResult& result, const std::function<bool(int)>& shown)
@@ -28,7 +27,8 @@ Overlay::Overlay(const Results& results, const MapResult& result, const std::fun
     const Thresholded& thresholded = *result.thresholded;
     const Threshold& threshold = thresholded.threshold;
     std::vector<float> alive(thresholded.labels.size());
-    for (int slot = 0; slot < std::ssize(alive); ++slot) alive[slot] = thresholded.labels[slot] > 0 && (!shown || shown(slot)) ? 1 : 0;
+    for (int slot = 0; slot < std::ssize(alive); ++slot)
+        alive[slot] = thresholded.labels[slot] > 0 && (!shown || shown(slot)) ? 1 : 0;
     survives = result.mask->unpack(alive);
     sided = threshold.sided;
     byHeight = !shown && threshold.minVoxels == 1 && threshold.method <= Method::PermVoxel;
@@ -38,7 +38,8 @@ Overlay::Overlay(const Results& results, const MapResult& result, const std::fun
     colourScale = {"z", critical, std::max(peak, critical + 1)};
     const bool hasEffect = !result.map->effect.empty();
     effect = hasEffect ? result.mask->unpack(result.map->effect) : z;
-    effectScale = {hasEffect ? (results.masked->hasBaseline ? "effect, %" : "effect") : "z", 0, std::max(nonZeroQuantile(effect.values, 0.995, true), 1e-20F)};
+    effectScale = {hasEffect ? (results.masked->hasBaseline ? "effect, %" : "effect") : "z", 0,
+                   std::max(nonZeroQuantile(effect.values, 0.995, true), 1e-20F)};
 }
 
 void Overlay::colourBy(const Mask& mask, const std::vector<float>& values, const std::string& label, bool isSigned) {
@@ -48,9 +49,11 @@ void Overlay::colourBy(const Mask& mask, const std::vector<float>& values, const
 }
 
 Colour Overlay::colourOf(float value, const OverlayStyle& style) const {
-    static const std::array maps{&ColourMap::named("warm"), &ColourMap::named("cool"), &ColourMap::named("red-yellow"), &ColourMap::named("blue-cyan"), &ColourMap::named("forest")};
+    static const std::array maps{&ColourMap::named("warm"), &ColourMap::named("cool"), &ColourMap::named("red-yellow"),
+                                 &ColourMap::named("blue-cyan"), &ColourMap::named("forest")};
     const Scale& range = scale(style);
-    return maps[range.isSigned ? (style.classicColours ? 2 : 0) + (value < 0 ? 1 : 0) : 4]->at((std::abs(value) - range.low) / (range.high - range.low));
+    return maps[range.isSigned ? (style.classicColours ? 2 : 0) + (value < 0 ? 1 : 0) : 4]->at(
+        (std::abs(value) - range.low) / (range.high - range.low));
 }
 
 Layer underlayOf(const Results& results, const Mask& mask) {
@@ -63,15 +66,16 @@ Layer underlayOf(const Results& results, const Mask& mask) {
     return Layer::of(results.plans ? "Mean image" : "Mask", results.masked->mean);
 }
 
-
-
 Scene sceneOf(const Results& results, const MapResult& result) {
-    return {.layers = {underlayOf(results, *result.mask)}, .overlay = std::make_shared<const Overlay>(results, result),
-            .brain = result.mask->bounds(), .oriented = result.mask->geometry.space != Space::Unknown};
+    return {.layers = {underlayOf(results, *result.mask)},
+            .overlay = std::make_shared<const Overlay>(results, result),
+            .brain = result.mask->bounds(),
+            .oriented = result.mask->geometry.space != Space::Unknown};
 }
 
 Scene sceneOf(const Registered& step) {
-    Scene scene{.layers = {Layer::of("Target", step.target), Layer::of("Contours", step.moved, "warm")}, .brain = step.brain};
+    Scene scene{.layers = {Layer::of("Target", step.target), Layer::of("Contours", step.moved, "warm")},
+                .brain = step.brain};
     scene.layers[1].contours = true;
     return scene;
 }

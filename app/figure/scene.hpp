@@ -53,7 +53,9 @@ struct Overlay {
     /// `shown` may limit the survivors further.
     explicit Overlay(const Results& results, const MapResult& result, const std::function<bool(int slot)>& shown = {});
     void colourBy(const Mask& mask, const std::vector<float>& values, const std::string& label, bool isSigned);
-    const Scale& scale(const OverlayStyle& style) const { return style.transparent && colourScale.isSigned ? effectScale : colourScale; }
+    bool fades(const OverlayStyle& style) const { return style.transparent && colourScale.isSigned; }
+    const Image& coloured(const OverlayStyle& style) const { return fades(style) ? effect : colour; }
+    const Scale& scale(const OverlayStyle& style) const { return fades(style) ? effectScale : colourScale; }
     Colour colourOf(float value, const OverlayStyle& style) const;
 };
 

@@ -21,7 +21,8 @@ template <class Visit> void forPixels(const Plane& plane, const Geometry& grid, 
 void outline(Picture& picture, const std::vector<char>& classes, const std::function<Colour(int)>& colourOf) {
     const Index width = picture.width;
     for (Index i = width; i + width < std::ssize(classes); ++i) {
-        if (classes[i] > std::min({classes[i - 1], classes[i + 1], classes[i - width], classes[i + width]})) picture.pixels[i] = colourOf(classes[i]);
+        if (classes[i] > std::min({classes[i - 1], classes[i + 1], classes[i - width], classes[i + width]}))
+            picture.pixels[i] = colourOf(classes[i]);
     }
 }
 
@@ -39,24 +40,31 @@ void drawLayer(Picture& picture, const Layer& layer, const Plane& plane, bool is
         const float share = (value - layer.low) * scale;
         if (!(share > 0) || value == 0) return;
         if (layer.contours) bands[y * plane.width + x] = static_cast<char>(int{share > 0.25F} + int{share > 0.6F});
-        else picture.at(x, y) = picture.at(x, y).blendedWith(colours.at(share), layer.opacity * std::min(1.F, share * fadeIn));
+        else
+            picture.at(x, y) =
+                picture.at(x, y).blendedWith(colours.at(share), layer.opacity * std::min(1.F, share * fadeIn));
     });
     outline(picture, bands, [&](int band) { return colours.at(band == 1 ? 0.35F : 0.85F); });
 }
 
 void drawOverlay(Picture& picture, const Overlay& overlay, const OverlayStyle& style, const Plane& plane) {
-    const bool fading = style.transparent && overlay.colourScale.isSigned;
-    const Image& coloured = fading ? overlay.effect : overlay.colour;
+    const bool fading = overlay.fades(style);
+    const Image& coloured = overlay.coloured(style);
     const Threshold sides{.sided = overlay.sided};
     std::vector<char> surviving(fading ? picture.pixels.size() : 0);
     forPixels(plane, overlay.z.geometry, [&](Index x, Index y, const Point& point) {
         const Index voxel = overlay.z.geometry.nearest(point);
         if (voxel < 0 || overlay.z.values[voxel] == 0) return;
-        const auto valueOf = [&](const Image& image) { return style.smooth ? image.sample(point) : image.values[voxel]; };
+        const auto valueOf = [&](const Image& image) {
+            return style.smooth ? image.sample(point) : image.values[voxel];
+        };
         const float height = sides.directed(valueOf(overlay.z));
-        const bool survives = style.smooth ? height > overlay.critical && (overlay.byHeight || valueOf(overlay.survives) > 0.1F) : overlay.survives.values[voxel] > 0;
+        const bool survives = style.smooth
+                                  ? height > overlay.critical && (overlay.byHeight || valueOf(overlay.survives) > 0.1F)
+                                  : overlay.survives.values[voxel] > 0;
         if (!survives && !fading) return;
-        const float strength = survives ? 1 : 0.8F * std::pow(std::clamp(height / std::max(overlay.critical, 1e-6F), 0.F, 1.F), 2.F);
+        const float strength =
+            survives ? 1 : 0.8F * std::pow(std::clamp(height / std::max(overlay.critical, 1e-6F), 0.F, 1.F), 2.F);
         const float value = overlay.colourScale.isSigned ? valueOf(coloured) : coloured.values[voxel];
         picture.at(x, y) = picture.at(x, y).blendedWith(overlay.colourOf(value, style), strength * style.opacity);
         if (fading) surviving[y * plane.width + x] = static_cast<char>(survives);
@@ -67,7 +75,8 @@ void drawOverlay(Picture& picture, const Overlay& overlay, const OverlayStyle& s
 } // namespace
 
 Plane::Plane(int normalAxis, const Point& middle, double mmPerPixel, int columns, int rows, bool radiological)
-    : axis(normalAxis), centre(middle), right(mmPerPixel * (axis == 0 ? Point(0, -1, 0) : Point(radiological ? -1 : 1, 0, 0))),
+    : axis(normalAxis), centre(middle),
+      right(mmPerPixel * (axis == 0 ? Point(0, -1, 0) : Point(radiological ? -1 : 1, 0, 0))),
       down(-mmPerPixel * Point::Unit(axis == 2 ? 1 : 2)), width(columns), height(rows) {}
 
 std::array<char, 4> Plane::edgeLetters() const {
@@ -114,21 +123,26 @@ Picture drawProjection(const Scene& scene, const Plane& plane) {
             const Index voxel = grid.nearest(point);
             if (voxel < 0 || overlay.z.values[voxel] == 0) continue;
             depth.values[y * size.x() + x] += 1 / static_cast<float>(steps);
-            if (overlay.survives.values[voxel] > 0 && (best < 0 || std::abs(overlay.z.values[voxel]) > std::abs(overlay.z.values[best]))) best = voxel;
+            if (overlay.survives.values[voxel] > 0 &&
+                (best < 0 || std::abs(overlay.z.values[voxel]) > std::abs(overlay.z.values[best])))
+                best = voxel;
         }
     });
     const Colour ink = scene.background == Colour{} ? Colour{255, 255, 255} : Colour{};
-    const OverlayStyle style{.classicColours = scene.style.classicColours};
+
     std::vector<char> inside(picture.pixels.size());
     parallelFor(std::ssize(inside), [&](Index pixel) {
         const Index row = pixel / plane.width;
-        const Eigen::Vector2d place = lattice.pixelOf(plane.worldAt(static_cast<double>(pixel % plane.width) + 0.5, static_cast<double>(row) + 0.5));
+        const Eigen::Vector2d place = lattice.pixelOf(
+            plane.worldAt(static_cast<double>(pixel % plane.width) + 0.5, static_cast<double>(row) + 0.5));
         const Point point(place.x() - 0.5, place.y() - 0.5, 0);
         const Index ray = depth.geometry.nearest(point);
         if (ray < 0) return;
         const float thickness = depth.sample(point);
         inside[pixel] = static_cast<char>(thickness > 0.06F);
-        picture.pixels[pixel] = strongest[ray] >= 0 ? overlay.colourOf(overlay.colour.values[strongest[ray]], style) : scene.background.blendedWith(ink, 0.22F * thickness);
+        picture.pixels[pixel] =
+            strongest[ray] >= 0 ? overlay.colourOf(overlay.coloured(scene.style).values[strongest[ray]], scene.style)
+                                : scene.background.blendedWith(ink, 0.22F * thickness);
     });
     outline(picture, inside, [&](int) { return scene.background.blendedWith(ink, 0.6F); });
     return picture;
@@ -144,14 +158,21 @@ std::vector<Tile> drawLightbox(Backend& backend, const Scene& scene, int axis, i
     std::vector<std::array<int, 2>> corners;
     for (int i = 0; i < count; ++i) {
         Point centre = scene.brain.center();
-        centre[axis] = std::round(std::lerp(scene.brain.min()[axis], scene.brain.max()[axis], 0.08 + 0.84 * (i + 0.5) / count));
-        const Picture slice = drawSlice(scene, {axis, centre, mmPerPixel, window.x() + 2 * rim, window.y() + 2 * rim, scene.radiological});
-        for (Index y = 0; y < slice.height; ++y) std::memcpy(stack.row(Index{i} * slice.height + y), &slice.pixels[y * slice.width], slice.width * sizeof(Colour));
+        centre[axis] =
+            std::round(std::lerp(scene.brain.min()[axis], scene.brain.max()[axis], 0.08 + 0.84 * (i + 0.5) / count));
+        const Picture slice = drawSlice(
+            scene, {axis, centre, mmPerPixel, window.x() + 2 * rim, window.y() + 2 * rim, scene.radiological});
+        for (Index y = 0; y < slice.height; ++y)
+            std::memcpy(stack.row(Index{i} * slice.height + y), &slice.pixels[y * slice.width],
+                        slice.width * sizeof(Colour));
         corners.push_back({rim, i * slice.height + rim});
-        tiles.push_back({{axis, centre, mmPerPixel, window.x(), window.y(), scene.radiological}, {window.x(), window.y()}});
+        tiles.push_back(
+            {{axis, centre, mmPerPixel, window.x(), window.y(), scene.radiological}, {window.x(), window.y()}});
     }
     const auto windows = gatherWindows(backend, backend.upload(stack), corners, window.x(), window.y());
-    for (int i = 0; i < count; ++i) std::memcpy(static_cast<void*>(tiles[i].picture.pixels.data()), windows.row(i), windows.columns * sizeof(Colour));
+    for (int i = 0; i < count; ++i)
+        std::memcpy(static_cast<void*>(tiles[i].picture.pixels.data()), windows.row(i),
+                    windows.columns * sizeof(Colour));
     return tiles;
 }
 

@@ -19,7 +19,8 @@ struct Plane {
 
     Point worldAt(double x, double y) const { return centre + (x - width / 2.0) * right + (y - height / 2.0) * down; }
     Eigen::Vector2d pixelOf(const Point& world) const {
-        return {width / 2.0 + (world - centre).dot(right) / right.squaredNorm(), height / 2.0 + (world - centre).dot(down) / down.squaredNorm()};
+        return {width / 2.0 + (world - centre).dot(right) / right.squaredNorm(),
+                height / 2.0 + (world - centre).dot(down) / down.squaredNorm()};
     }
     /// The letters for the left, right, top and bottom edges.
     std::array<char, 4> edgeLetters() const;

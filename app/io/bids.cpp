@@ -34,7 +34,8 @@ BidsName BidsName::sharedWith(const BidsName& other) const {
 
 std::string BidsName::text() const {
     std::string joined;
-    for (const auto& [key, label] : parts) joined.append(joined.empty() ? "" : "_").append(key).append(label.empty() ? "" : "-").append(label);
+    for (const auto& [key, label] : parts)
+        joined.append(joined.empty() ? "" : "_").append(key).append(label.empty() ? "" : "-").append(label);
     return joined;
 }
 
@@ -55,7 +56,8 @@ std::vector<Path> inheritedFiles(const Path& image, const std::string& ending) {
             if (!lowered("_" + name).ends_with("_" + ending)) continue;
             const BidsName theirs(name.substr(0, name.size() - ending.size()));
             // A bare events.tsv beside a file that is not named by BIDS may belong to any other.
-            const bool applies = theirs.parts.empty() ? !own.value("sub").empty() : theirs.sharedWith(own).parts == theirs.parts;
+            const bool applies =
+                theirs.parts.empty() ? !own.value("sub").empty() : theirs.sharedWith(own).parts == theirs.parts;
             if (applies) here.emplace_back(-std::ssize(theirs.parts), entry.path());
         }
         std::ranges::sort(here);
@@ -67,7 +69,8 @@ std::vector<Path> inheritedFiles(const Path& image, const std::string& ending) {
 Sidecar readSidecar(const Path& image) {
     Sidecar sidecar{inheritedFiles(image, "bold.json")};
     const Path own = std::filesystem::absolute(image).lexically_normal().parent_path() / (stemOf(image) + ".json");
-    if (std::filesystem::exists(own) && std::ranges::count(sidecar.files, own) == 0) sidecar.files.insert(sidecar.files.begin(), own);
+    if (std::filesystem::exists(own) && std::ranges::count(sidecar.files, own) == 0)
+        sidecar.files.insert(sidecar.files.begin(), own);
     auto merged = nlohmann::json::object();
     for (auto file = sidecar.files.rbegin(); file != sidecar.files.rend(); ++file) {
         try {

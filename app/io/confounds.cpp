@@ -18,12 +18,21 @@ void nameColumns(Table& table, const Path& file) {
         table.header.assign(motionColumns.begin(), motionColumns.end());
         if (fsl) std::ranges::rotate(table.header, table.header.begin() + 3);
     }
-    for (Index column = std::ssize(table.header); column < table.width(); ++column) table.header.push_back(fmt::format("confound_{}", column + 1));
+    for (Index column = std::ssize(table.header); column < table.width(); ++column)
+        table.header.push_back(fmt::format("confound_{}", column + 1));
     if (table.find("RotX") < 0) return;
-    static const std::map<std::string, std::string> earlyFmriprep{
-        {"X", "trans_x"}, {"Y", "trans_y"}, {"Z", "trans_z"}, {"RotX", "rot_x"}, {"RotY", "rot_y"}, {"RotZ", "rot_z"}, {"CSF", "csf"},
-        {"WhiteMatter", "white_matter"}, {"GlobalSignal", "global_signal"}, {"FramewiseDisplacement", "framewise_displacement"}};
-    for (std::string& column : table.header) column = earlyFmriprep.contains(column) ? earlyFmriprep.at(column) : column;
+    static const std::map<std::string, std::string> earlyFmriprep{{"X", "trans_x"},
+                                                                  {"Y", "trans_y"},
+                                                                  {"Z", "trans_z"},
+                                                                  {"RotX", "rot_x"},
+                                                                  {"RotY", "rot_y"},
+                                                                  {"RotZ", "rot_z"},
+                                                                  {"CSF", "csf"},
+                                                                  {"WhiteMatter", "white_matter"},
+                                                                  {"GlobalSignal", "global_signal"},
+                                                                  {"FramewiseDisplacement", "framewise_displacement"}};
+    for (std::string& column : table.header)
+        column = earlyFmriprep.contains(column) ? earlyFmriprep.at(column) : column;
 }
 
 std::vector<std::string> expandPreset(const std::string& item) {
@@ -51,7 +60,9 @@ Confounds::Confounds(const Path& file, Matrix motion, Index scans) : file_(file)
         table_ = parseTable(readText(file));
         nameColumns(table_, file);
         if (table_.size() != scans) {
-            refuse("has {} rows for a run of {} scans; it may be another run's, or scans were removed after it was made", table_.size(), scans);
+            refuse(
+                "has {} rows for a run of {} scans; it may be another run's, or scans were removed after it was made",
+                table_.size(), scans);
         }
     });
 }
@@ -75,11 +86,14 @@ std::vector<std::string> Confounds::select(const std::string& list) const {
     for (const std::string& item : splitList(wanted, ",")) {
         for (const std::string& pattern : expandPreset(lowered(item))) {
             std::vector<std::string> matches;
-            std::ranges::copy_if(available, std::back_inserter(matches),
-                                 [&](const std::string& name) { return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0; });
+            std::ranges::copy_if(available, std::back_inserter(matches), [&](const std::string& name) {
+                return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+            });
             if (matches.empty() && has(pattern)) matches.push_back(pattern);
             if (matches.empty() && lowered(item) != "outliers") {
-                throw InputError(fmt::format("no confound matches '{}'{}", pattern, file_.empty() ? "; give a table with --confounds" : " in " + file_), "confound-columns");
+                throw InputError(fmt::format("no confound matches '{}'{}", pattern,
+                                             file_.empty() ? "; give a table with --confounds" : " in " + file_),
+                                 "confound-columns");
             }
             for (const std::string& name : matches) {
                 if (std::ranges::count(chosen, lowered(name), lowered) == 0) chosen.push_back(name);
@@ -92,15 +106,19 @@ std::vector<std::string> Confounds::select(const std::string& list) const {
 Vector Confounds::column(const std::string& name) const {
     if (const int index = table_.find(name); index >= 0) {
         const std::string key = lowered(name);
-        const bool isChange = key.find("derivative") != std::string::npos || key.ends_with("dvars") || key == "framewise_displacement" || key == "rmsd";
+        const bool isChange = key.find("derivative") != std::string::npos || key.ends_with("dvars") ||
+                              key == "framewise_displacement" || key == "rmsd";
         Vector values(table_.size());
         for (Index row = 0; row < values.size(); ++row) {
-            values[row] = row == 0 && isChange && table_.missing(0, index) ? 0 : about(file_, [&] { return table_.number(row, index); });
+            values[row] = row == 0 && isChange && table_.missing(0, index)
+                              ? 0
+                              : about(file_, [&] { return table_.number(row, index); });
         }
         return values;
     }
     if (name.ends_with(squareSuffix)) return column(name.substr(0, name.size() - squareSuffix.size())).cwiseAbs2();
-    if (!name.ends_with(derivativeSuffix)) return motion_.col(std::ranges::find(motionColumns, name) - motionColumns.begin());
+    if (!name.ends_with(derivativeSuffix))
+        return motion_.col(std::ranges::find(motionColumns, name) - motionColumns.begin());
     const Vector base = column(name.substr(0, name.size() - derivativeSuffix.size()));
     Vector change = Vector::Zero(base.size());
     change.tail(base.size() - 1) = base.tail(base.size() - 1) - base.head(base.size() - 1);
@@ -110,7 +128,8 @@ Vector Confounds::column(const std::string& name) const {
 Matrix Confounds::motion() const {
     if (!std::ranges::all_of(motionColumns, [&](const char* name) { return has(name); })) return {};
     Matrix parameters = column(motionColumns[0]);
-    for (std::size_t i = 1; i < motionColumns.size(); ++i) parameters = sideBySide(parameters, column(motionColumns[i]));
+    for (std::size_t i = 1; i < motionColumns.size(); ++i)
+        parameters = sideBySide(parameters, column(motionColumns[i]));
     return parameters;
 }
 

@@ -12,8 +12,8 @@ public:
     /// `file` may be empty, and so may `motion`. Refuses a table of another length than the run's.
     Confounds(const Path& file, Matrix motion, Index scans);
 
-    /// Names, patterns and presets, separated by commas. Empty means the motion parameters where they are known, and all
-    /// columns of a table that is not fMRIPrep's.
+    /// Names, patterns and presets, separated by commas. Empty means the motion parameters where they are known, and
+    /// all columns of a table that is not fMRIPrep's.
     std::vector<std::string> select(const std::string& list) const;
     /// Derivatives and squares (`_derivative1`, `_power2`) are computed where the table lacks them.
     Vector column(const std::string& name) const;

@@ -16,7 +16,8 @@ Matrix fslMatrix(const std::string& text) {
 /// What follows `key` on the line that starts with it.
 std::string valueAfter(const std::string& text, const std::string& key) {
     for (const std::string& line : splitList(text, "\r\n")) {
-        if (line.starts_with(key) && line.find_first_of(" \t", key.size()) == key.size()) return trimmed(line.substr(key.size()));
+        if (line.starts_with(key) && line.find_first_of(" \t", key.size()) == key.size())
+            return trimmed(line.substr(key.size()));
     }
     return {};
 }
@@ -24,7 +25,8 @@ std::string valueAfter(const std::string& text, const std::string& key) {
 std::vector<Contrast> fslContrasts(const std::string& text, const std::vector<std::string>& columns) {
     if (text.find("/Matrix") == std::string::npos) refuse("has no /Matrix");
     const Matrix weights = fslMatrix(text);
-    if (weights.cols() != std::ssize(columns)) refuse("has {} weights per contrast for a design of {} columns", weights.cols(), columns.size());
+    if (weights.cols() != std::ssize(columns))
+        refuse("has {} weights per contrast for a design of {} columns", weights.cols(), columns.size());
     std::vector<Contrast> contrasts;
     for (Index row = 0; row < weights.rows(); ++row) {
         const auto name = splitList(valueAfter(text, fmt::format("/ContrastName{}", row + 1)), "\"");
@@ -44,11 +46,13 @@ std::vector<Contrast> fslContrasts(const std::string& text, const std::vector<st
 Role roleOf(const std::string& name, const Vector& column) {
     if (column.minCoeff() == column.maxCoeff()) return Role::Constant;
     if (name.starts_with("drift_") || name.starts_with("cosine")) return Role::Drift;
-    return name.starts_with("trans_") || name.starts_with("rot_") || name.starts_with("censored_") ? Role::Confound : Role::Task;
+    return name.starts_with("trans_") || name.starts_with("rot_") || name.starts_with("censored_") ? Role::Confound
+                                                                                                   : Role::Task;
 }
 
 Design designFromTable(const Table& table) {
-    if (table.header.empty() || table.size() == 0) refuse("needs a header row that names the columns, and numbers below it");
+    if (table.header.empty() || table.size() == 0)
+        refuse("needs a header row that names the columns, and numbers below it");
     Design design(table.size());
     for (Index column = 0; column < table.width(); ++column) {
         const std::string& name = table.header[column];
@@ -72,14 +76,17 @@ DesignFile readDesignFile(const Path& path) {
         }
         const Matrix matrix = fslMatrix(text);
         file.design = Design(matrix.rows());
-        for (Index column = 0; column < matrix.cols(); ++column) file.design.add(fmt::format("ev{}", column + 1), Role::Task, matrix.col(column));
+        for (Index column = 0; column < matrix.cols(); ++column)
+            file.design.add(fmt::format("ev{}", column + 1), Role::Task, matrix.col(column));
     });
     if (const Path con = Path(path).replace_extension(".con"); file.fromFeat && std::filesystem::exists(con)) {
         file.contrasts = about(con, [&] { return fslContrasts(readText(con), file.design.names); });
     }
     if (const Path fsf = Path(path).replace_extension(".fsf"); file.fromFeat && std::filesystem::exists(fsf)) {
         const std::string setup = about(fsf, [&] { return readText(fsf); });
-        file.featCutoffSeconds = valueAfter(setup, "set fmri(temphp_yn)") == "0" ? 0 : parseNumber(valueAfter(setup, "set fmri(paradigm_hp)"));
+        file.featCutoffSeconds = valueAfter(setup, "set fmri(temphp_yn)") == "0"
+                                     ? 0
+                                     : parseNumber(valueAfter(setup, "set fmri(paradigm_hp)"));
     }
     return file;
 }

@@ -18,7 +18,10 @@ int findAny(const Table& table, std::initializer_list<const char*> names) {
 
 void addModulator(const Table& table, const std::vector<Index>& rows, const std::string& name, EventTable& result) {
     const int column = table.find(name);
-    if (column < 0) throw InputError(fmt::format("has no column '{}' to modulate by; it has {}", name, fmt::join(table.header, ", ")), "modulator");
+    if (column < 0)
+        throw InputError(
+            fmt::format("has no column '{}' to modulate by; it has {}", name, fmt::join(table.header, ", ")),
+            "modulator");
     std::map<std::string, std::vector<Event>> conditions;
     for (std::size_t i = 0; i < rows.size(); ++i) {
         if (table.missing(rows[i], column)) continue;
@@ -41,7 +44,8 @@ void addModulator(const Table& table, const std::vector<Index>& rows, const std:
 
 } // namespace
 
-EventTable parseEvents(const std::string& text, const std::string& defaultCondition, const std::vector<std::string>& modulators) {
+EventTable parseEvents(const std::string& text, const std::string& defaultCondition,
+                       const std::vector<std::string>& modulators) {
     Table table = parseTable(text);
     const bool threeColumns = table.header.empty() && table.width() == 3;
     if (threeColumns) table.header = {"onset", "duration", "modulation"};
@@ -51,7 +55,8 @@ EventTable parseEvents(const std::string& text, const std::string& defaultCondit
     const int amplitude = table.find("modulation");
     if (onset < 0 || duration < 0) {
         refuse("needs a header with onset and duration, or FSL's three columns; it has {}",
-               table.header.empty() ? fmt::format("{} columns and no header", table.width()) : fmt::format("{}", fmt::join(table.header, ", ")));
+               table.header.empty() ? fmt::format("{} columns and no header", table.width())
+                                    : fmt::format("{}", fmt::join(table.header, ", ")));
     }
     EventTable result;
     std::vector<Index> rows;
@@ -66,15 +71,20 @@ EventTable parseEvents(const std::string& text, const std::string& defaultCondit
         }
         undated += table.missing(row, duration) ? 1 : 0;
         const Event event{anyTyped ? table.rows[row][type] : defaultCondition, table.number(row, onset),
-                          table.missing(row, duration) ? 0 : table.number(row, duration), amplitude < 0 ? 1 : table.number(row, amplitude)};
-        if (event.durationSeconds < 0) refuse("line {}: the duration is {}, which is negative", table.lines[row], event.durationSeconds);
+                          table.missing(row, duration) ? 0 : table.number(row, duration),
+                          amplitude < 0 ? 1 : table.number(row, amplitude)};
+        if (event.durationSeconds < 0)
+            refuse("line {}: the duration is {}, which is negative", table.lines[row], event.durationSeconds);
         if (threeColumns && event.amplitude == 0) continue; // FSL's way to say that a condition is empty
         result.events.push_back(event);
         rows.push_back(row);
     }
-    if (skipped > 0) result.assumptions.push_back(fmt::format("{} rows without an onset or a trial type are left out", skipped));
-    if (undated > 0) result.assumptions.push_back(fmt::format("{} events without a duration count as impulses", undated));
-    if (!anyTyped && !threeColumns) result.assumptions.push_back(fmt::format("there is no trial_type, so all events are '{}'", defaultCondition));
+    if (skipped > 0)
+        result.assumptions.push_back(fmt::format("{} rows without an onset or a trial type are left out", skipped));
+    if (undated > 0)
+        result.assumptions.push_back(fmt::format("{} events without a duration count as impulses", undated));
+    if (!anyTyped && !threeColumns)
+        result.assumptions.push_back(fmt::format("there is no trial_type, so all events are '{}'", defaultCondition));
     for (const std::string& name : modulators) addModulator(table, rows, name, result);
     return result;
 }
@@ -82,7 +92,8 @@ EventTable parseEvents(const std::string& text, const std::string& defaultCondit
 std::string formatEvents(const std::vector<Event>& events) {
     std::vector<std::vector<std::string>> rows{{"onset", "duration", "trial_type", "modulation"}};
     for (const Event& event : events) {
-        rows.push_back({fmt::to_string(event.onsetSeconds), fmt::to_string(event.durationSeconds), event.condition, fmt::to_string(event.amplitude)});
+        rows.push_back({fmt::to_string(event.onsetSeconds), fmt::to_string(event.durationSeconds), event.condition,
+                        fmt::to_string(event.amplitude)});
     }
     return formatTable(rows);
 }
@@ -94,17 +105,22 @@ void checkEvents(const std::vector<Event>& events, double runSeconds) {
     for (const Event& event : events) {
         outside += event.onsetSeconds >= runSeconds || event.onsetSeconds + event.durationSeconds < -30 ? 1 : 0;
         latest = std::max(latest, event.onsetSeconds);
-        const std::string& first = spellings.emplace(lowered(event.condition), event.condition).first->second;
+        const std::string bare = lowered(event.condition.substr(0, event.condition.find_last_not_of(".,;:") + 1));
+        const std::string& first = spellings.emplace(bare, event.condition).first->second;
         if (first != event.condition) {
-            refuse("conditions '{}' and '{}' differ only in case; spell them alike, or name them apart", first, event.condition);
+            refuse("conditions '{}' and '{}' differ only in case or punctuation; spell them alike, or name them apart",
+                   first, event.condition);
         }
     }
     if (2 * outside < std::ssize(events) || outside == 0) return;
-    refuse("{} of {} onsets fall outside the run, which lasts {:.4g} s (the last is {:.7g}); {}", outside, events.size(), runSeconds, latest,
-           latest > 20 * runSeconds ? "they look like milliseconds, and must be seconds" : "the file may be another run's, or the TR may be wrong");
+    refuse("{} of {} onsets fall outside the run, which lasts {:.4g} s (the last is {:.7g}); {}", outside,
+           events.size(), runSeconds, latest,
+           latest > 20 * runSeconds ? "they look like milliseconds, and must be seconds"
+                                    : "the file may be another run's, or the TR may be wrong");
 }
 
-std::vector<Event> blockEvents(const std::string& condition, double startSeconds, double onSeconds, double offSeconds, double runSeconds) {
+std::vector<Event> blockEvents(const std::string& condition, double startSeconds, double onSeconds, double offSeconds,
+                               double runSeconds) {
     std::vector<Event> events;
     for (int block = 0; startSeconds + block * (onSeconds + offSeconds) < runSeconds; ++block) {
         events.push_back({condition, startSeconds + block * (onSeconds + offSeconds), onSeconds});

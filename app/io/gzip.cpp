@@ -77,12 +77,14 @@ std::size_t ByteStream::inflate(std::span<std::uint8_t> out) {
 }
 
 void ByteStream::read(std::span<std::uint8_t> out) {
-    if ((state_ ? inflate(out) : readSome(file_, out)) < out.size()) refuse("is cut short: it holds less than its header says");
+    if ((state_ ? inflate(out) : readSome(file_, out)) < out.size())
+        refuse("is cut short: it holds less than its header says");
 }
 
 void ByteStream::skip(std::uint64_t bytes) {
     std::vector<std::uint8_t> ignored(std::min<std::uint64_t>(bytes, chunkBytes));
-    for (; bytes > 0; bytes -= std::min(bytes, ignored.size())) read(std::span(ignored).first(std::min(bytes, ignored.size())));
+    for (; bytes > 0; bytes -= std::min(bytes, ignored.size()))
+        read(std::span(ignored).first(std::min(bytes, ignored.size())));
 }
 
 void ByteStream::finish() {
@@ -99,7 +101,8 @@ std::uint64_t ByteStream::capacity() const {
 std::string gzipped(std::string_view bytes) {
     constexpr Index memberBytes = 16 << 20;
     std::vector<std::string> members(divideUp(std::ssize(bytes), memberBytes));
-    parallelFor(std::ssize(members), [&](Index i) { members[i] = gzipMember(bytes.substr(i * memberBytes, memberBytes)); });
+    parallelFor(std::ssize(members),
+                [&](Index i) { members[i] = gzipMember(bytes.substr(i * memberBytes, memberBytes)); });
     return std::accumulate(members.begin(), members.end(), std::string());
 }
 

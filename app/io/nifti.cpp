@@ -39,7 +39,8 @@ template <class Stored> void convert(const std::uint8_t* bytes, const NiftiHeade
     for (std::size_t first = 0; first < out.size(); first += rowPadding) {
         Stored block[rowPadding];
         std::memcpy(block, bytes + first * sizeof(Stored), sizeof block);
-        for (int i = 0; i < rowPadding; ++i) out.data()[first + i] = static_cast<float>(static_cast<Wide>(block[i]) * slope + intercept);
+        for (int i = 0; i < rowPadding; ++i)
+            out.data()[first + i] = static_cast<float>(static_cast<Wide>(block[i]) * slope + intercept);
     }
     std::fill(out.data() + out.size(), out.data() + roundUp(std::ssize(out), rowPadding), 0.F);
 }
@@ -96,7 +97,8 @@ NiftiHeader readHeader(const Path& path, const std::string& orientation) {
     });
 }
 
-void readVoxels(const Path& path, const NiftiHeader& header, Out into, std::span<char> notFinite, const std::function<void(double)>& progress) {
+void readVoxels(const Path& path, const NiftiHeader& header, Out into, std::span<char> notFinite,
+                const std::function<void(double)>& progress) {
     struct Piece {
         std::uint8_t* bytes;
         Index volume;
@@ -107,21 +109,24 @@ void readVoxels(const Path& path, const NiftiHeader& header, Out into, std::span
     constexpr Index inFlight = 6;
     const Index voxels = header.geometry.shape.voxels();
     const Index perVolume = divideUp(voxels, pieceVoxels);
-    const auto staging = hostBuffer<std::uint8_t>(inFlight, roundUp(std::min(voxels, pieceVoxels), rowPadding) * header.valueBytes);
+    const auto staging =
+        hostBuffer<std::uint8_t>(inFlight, roundUp(std::min(voxels, pieceVoxels), rowPadding) * header.valueBytes);
     about(path, [&] {
         ByteStream stream(dataFileOf(path, header));
         stream.skip(header.dataOffset);
         Index next = 0;
         const auto read = [&](tbb::flow_control& control) {
             const Index first = next % perVolume * pieceVoxels;
-            const Piece piece{staging.row(next % inFlight), next / perVolume, first, std::min(pieceVoxels, voxels - first)};
+            const Piece piece{staging.row(next % inFlight), next / perVolume, first,
+                              std::min(pieceVoxels, voxels - first)};
             ++next;
             if (piece.volume == header.volumes) control.stop();
             else stream.read({piece.bytes, static_cast<std::size_t>(piece.count * header.valueBytes)});
             return piece;
         };
         const auto convertPiece = [&](Piece piece) {
-            decode(piece.bytes, header, rowOf(into, piece.volume).subspan(piece.first, piece.count), notFinite.subspan(piece.first));
+            decode(piece.bytes, header, rowOf(into, piece.volume).subspan(piece.first, piece.count),
+                   notFinite.subspan(piece.first));
             return piece.volume;
         };
         // Pieces leave in order, so a staging row is free again by the time its turn comes round.
@@ -144,14 +149,17 @@ Image readImage(const Path& path, const std::string& orientation) {
     return {header.geometry, values.readRow(0)};
 }
 
-std::vector<Path> pairOf(const Path& path) { return {path, partnerOf(path, imageExtension(path) == ".img" ? ".hdr" : ".img")}; }
+std::vector<Path> pairOf(const Path& path) {
+    return {path, partnerOf(path, imageExtension(path) == ".img" ? ".hdr" : ".img")};
+}
 
 std::string encodeVoxels(In volumes, const NiftiContent& content) {
     std::string bytes;
     const auto appendAs = [&]<class Stored>(Stored) {
         bytes.resize(volumes.rows * volumes.columns * sizeof(Stored));
         auto* next = reinterpret_cast<Stored*>(bytes.data());
-        for (Index volume = 0; volume < volumes.rows; ++volume) next = std::copy_n(volumes.row(volume), volumes.columns, next);
+        for (Index volume = 0; volume < volumes.rows; ++volume)
+            next = std::copy_n(volumes.row(volume), volumes.columns, next);
     };
     if (content.isMask) appendAs(bool{});
     else if (content.wholeNumbers) appendAs(std::int16_t{});

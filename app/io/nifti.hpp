@@ -16,7 +16,8 @@ NiftiHeader readHeader(const Path& path, const std::string& orientation = "auto"
 
 /// Reads the scaled values into the rows of `into`. NaN and infinity become 0, and set their voxel in `notFinite`.
 /// `progress` hears the share done, and may throw to stop.
-void readVoxels(const Path& path, const NiftiHeader& header, Out into, std::span<char> notFinite, const std::function<void(double)>& progress = {});
+void readVoxels(const Path& path, const NiftiHeader& header, Out into, std::span<char> notFinite,
+                const std::function<void(double)>& progress = {});
 
 /// A file of one volume, with 0 for what is not finite.
 Image readImage(const Path& path, const std::string& orientation = "auto");

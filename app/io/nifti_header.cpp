@@ -19,7 +19,8 @@ template <class Raw> Raw copyOf(std::span<const std::uint8_t> bytes) {
 
 bool usable(const Transform& transform) {
     const Point sizes = transform.linear().colwise().norm();
-    return transform.matrix().allFinite() && sizes.minCoeff() > 1e-4 && transform.matrix().cwiseAbs().maxCoeff() < 1e6 &&
+    return transform.matrix().allFinite() && sizes.minCoeff() > 1e-4 &&
+           transform.matrix().cwiseAbs().maxCoeff() < 1e6 &&
            std::abs(transform.linear().determinant()) > 0.01 * sizes.prod();
 }
 
@@ -29,18 +30,21 @@ template <class Raw> void readSize(const Raw& raw, NiftiHeader& header) {
     for (int axis = 1; axis <= raw.dim[0]; ++axis) {
         size[axis] = axis > 3 && raw.dim[axis] == 0 ? 1 : raw.dim[axis];
         if (size[axis] < 1 || size[axis] > (axis > 3 ? mostVolumes : mostVoxelsPerAxis)) {
-            refuse("has a dimension of {}; the limits are {} voxels per axis and {} volumes", size[axis], mostVoxelsPerAxis, mostVolumes);
+            refuse("has a dimension of {}; the limits are {} voxels per axis and {} volumes", size[axis],
+                   mostVoxelsPerAxis, mostVolumes);
         }
     }
     // AFNI keeps its sub-bricks in the fifth dimension.
     if ((size[4] > 1 && size[5] > 1) || size[6] > 1 || size[7] > 1) {
-        refuse("has more than four dimensions ({}×{}×{}×{}×{}); save each component as a file of its own", size[1], size[2], size[3], size[4], size[5]);
+        refuse("has more than four dimensions ({}×{}×{}×{}×{}); save each component as a file of its own", size[1],
+               size[2], size[3], size[4], size[5]);
     }
     header.geometry.shape = {static_cast<int>(size[1]), static_cast<int>(size[2]), static_cast<int>(size[3])};
     header.volumes = size[4] * size[5];
     const Index voxels = header.geometry.shape.voxels();
     if (voxels > mostVoxelsPerVolume || voxels * header.volumes > mostValues) {
-        refuse("claims {}×{}×{}×{} values; the limits are 2²⁸ per volume and 2³⁵ in all", size[1], size[2], size[3], header.volumes);
+        refuse("claims {}×{}×{}×{} values; the limits are 2²⁸ per volume and 2³⁵ in all", size[1], size[2], size[3],
+               header.volumes);
     }
 }
 
@@ -61,15 +65,18 @@ template <class Raw> void readStorage(const Raw& raw, NiftiHeader& header) {
 }
 
 template <class Raw> Point voxelSizeOf(const Raw& raw) {
-    return Point(raw.pixdim[1], raw.pixdim[2], raw.pixdim[3]).unaryExpr([](double size) { return std::abs(size) > 1e-4 && std::abs(size) < 1e4 ? std::abs(size) : 1; });
+    return Point(raw.pixdim[1], raw.pixdim[2], raw.pixdim[3]).unaryExpr([](double size) {
+        return std::abs(size) > 1e-4 && std::abs(size) < 1e4 ? std::abs(size) : 1;
+    });
 }
 
 template <class Raw> void readOrientation(const Raw& raw, const std::string& orientation, NiftiHeader& header) {
     const int unit = XYZT_TO_SPACE(raw.xyzt_units);
     const auto toMm = Eigen::Scaling(unit == NIFTI_UNITS_METER ? 1e3 : (unit == NIFTI_UNITS_MICRON ? 1e-3 : 1));
     const Point size = voxelSizeOf(raw);
-    const nifti_dmat44 fromQuaternion = nifti_quatern_to_dmat44(raw.quatern_b, raw.quatern_c, raw.quatern_d, raw.qoffset_x, raw.qoffset_y, raw.qoffset_z,
-                                                                size.x(), size.y(), size.z(), raw.pixdim[0] < 0 ? -1 : 1);
+    const nifti_dmat44 fromQuaternion =
+        nifti_quatern_to_dmat44(raw.quatern_b, raw.quatern_c, raw.quatern_d, raw.qoffset_x, raw.qoffset_y,
+                                raw.qoffset_z, size.x(), size.y(), size.z(), raw.pixdim[0] < 0 ? -1 : 1);
     const Transform qform = toMm * Transform(RowMajor4::Map(fromQuaternion.m[0]));
     Transform sform = Transform::Identity();
     for (int i = 0; i < 4; ++i) sform.affine().col(i) = toMm * Point(raw.srow_x[i], raw.srow_y[i], raw.srow_z[i]);
@@ -78,7 +85,9 @@ template <class Raw> void readOrientation(const Raw& raw, const std::string& ori
     if (hasQform && hasSform) {
         const bool conflict = qform.linear().determinant() * sform.linear().determinant() < 0;
         if (conflict && orientation == "auto") {
-            throw InputError("its sform and qform disagree on left and right; choose with --orientation sform or --orientation qform", "orientation");
+            throw InputError("its sform and qform disagree on left and right; choose with --orientation sform or "
+                             "--orientation qform",
+                             "orientation");
         }
         hasSform = orientation != "qform";
         hasQform = !conflict || !hasSform;
@@ -91,7 +100,8 @@ template <class Raw> void readOrientation(const Raw& raw, const std::string& ori
     header.geometry.toWorld = hasSform ? sform : qform;
     if (hasSform || hasQform) return;
     header.orientationSource = "none in the header, so left and right are unknown";
-    header.geometry.toWorld = Eigen::Scaling(Point(-size.x(), size.y(), size.z())) * Eigen::Translation3d((Point::Ones() - header.geometry.extent()) / 2);
+    header.geometry.toWorld = Eigen::Scaling(Point(-size.x(), size.y(), size.z())) *
+                              Eigen::Translation3d((Point::Ones() - header.geometry.extent()) / 2);
 }
 
 /// SPM leaves the intent unset, and writes "SPM{T_[73.0]}" or "SPM{F_[2.0,73.0]}".
@@ -117,7 +127,8 @@ template <class Raw> void readMeaning(const Raw& raw, NiftiHeader& header) {
     header.distribution = fromDescription(header.description);
     if (raw.intent_code == NIFTI_INTENT_ZSCORE) header.distribution = Distribution{};
     if (raw.intent_code == NIFTI_INTENT_TTEST) header.distribution = Distribution{StatisticKind::T, raw.intent_p1};
-    if (raw.intent_code == NIFTI_INTENT_FTEST) header.distribution = Distribution{StatisticKind::F, raw.intent_p2, raw.intent_p1};
+    if (raw.intent_code == NIFTI_INTENT_FTEST)
+        header.distribution = Distribution{StatisticKind::F, raw.intent_p2, raw.intent_p1};
 }
 
 template <class Raw> NiftiHeader interpret(Raw raw, int version, bool swapped, const std::string& orientation) {
@@ -140,11 +151,12 @@ void writeForms(const NiftiHeader& like, nifti_1_header& raw) {
     RowMajor4::Map(matrix.m[0]) = like.qform.value_or(like.geometry.toWorld).matrix();
     std::array<double, 10> q{};
     nifti_dmat44_to_quatern(matrix, q.data(), &q[1], &q[2], &q[3], &q[4], &q[5], &q[6], &q[7], &q[8], &q[9]);
-    const std::array fields{&raw.quatern_b, &raw.quatern_c, &raw.quatern_d, &raw.qoffset_x, &raw.qoffset_y, &raw.qoffset_z,
-                            &raw.pixdim[1], &raw.pixdim[2], &raw.pixdim[3], &raw.pixdim[0]};
+    const std::array fields{&raw.quatern_b, &raw.quatern_c, &raw.quatern_d, &raw.qoffset_x, &raw.qoffset_y,
+                            &raw.qoffset_z, &raw.pixdim[1], &raw.pixdim[2], &raw.pixdim[3], &raw.pixdim[0]};
     for (std::size_t i = 0; i < q.size(); ++i) *fields[i] = static_cast<float>(q[i]);
     const std::array rows{raw.srow_x, raw.srow_y, raw.srow_z};
-    for (int row = 0; row < 3; ++row) Eigen::RowVector4f::Map(rows[row]) = like.geometry.toWorld.matrix().row(row).cast<float>();
+    for (int row = 0; row < 3; ++row)
+        Eigen::RowVector4f::Map(rows[row]) = like.geometry.toWorld.matrix().row(row).cast<float>();
     raw.qform_code = static_cast<short>(like.qformCode);
     raw.sform_code = static_cast<short>(like.sformCode);
 }
@@ -179,7 +191,8 @@ NiftiHeader parseNiftiHeader(std::span<const std::uint8_t> bytes, const std::str
 }
 
 std::string encodeNiftiHeader(const NiftiHeader& like, Index volumes, const NiftiContent& content) {
-    if (volumes > std::numeric_limits<short>::max()) refuse("a written image may have 32767 volumes, and this has {}", volumes);
+    if (volumes > std::numeric_limits<short>::max())
+        refuse("a written image may have 32767 volumes, and this has {}", volumes);
     nifti_1_header raw{};
     raw.sizeof_hdr = sizeof raw;
     const Shape shape = like.geometry.shape;
@@ -198,7 +211,8 @@ std::string encodeNiftiHeader(const NiftiHeader& like, Index volumes, const Nift
     if (content.isLabels) raw.intent_code = NIFTI_INTENT_LABEL;
     if (content.distribution) {
         const auto [kind, dof, effectDof] = *content.distribution;
-        raw.intent_code = std::array<short, 3>{NIFTI_INTENT_ZSCORE, NIFTI_INTENT_TTEST, NIFTI_INTENT_FTEST}.at(static_cast<std::size_t>(kind));
+        raw.intent_code = std::array<short, 3>{NIFTI_INTENT_ZSCORE, NIFTI_INTENT_TTEST, NIFTI_INTENT_FTEST}.at(
+            static_cast<std::size_t>(kind));
         raw.intent_p1 = static_cast<float>(kind == StatisticKind::F ? effectDof : dof);
         raw.intent_p2 = static_cast<float>(kind == StatisticKind::F ? dof : 0);
     }

@@ -13,11 +13,13 @@ namespace boldscope {
 namespace fs = std::filesystem;
 namespace {
 
-void writePieces(const Path& path, const Path& shownAs, std::size_t pieces, const std::function<void(std::size_t, std::ofstream&)>& write) {
+void writePieces(const Path& path, const Path& shownAs, std::size_t pieces,
+                 const std::function<void(std::size_t, std::ofstream&)>& write) {
     std::ofstream file(path, std::ios::binary);
     for (std::size_t i = 0; i < pieces && file; ++i) write(i, file);
     file.close();
-    if (!file) throw std::runtime_error(fmt::format("{}: cannot be written: {}", shownAs.string(), std::strerror(errno)));
+    if (!file)
+        throw std::runtime_error(fmt::format("{}: cannot be written: {}", shownAs.string(), std::strerror(errno)));
 }
 
 } // namespace
@@ -62,9 +64,11 @@ void OutputFolder::add(const std::string& name, std::string_view bytes) {
     add(name, 1, [&](std::size_t) { return std::string(bytes); });
 }
 
-void OutputFolder::add(const std::string& name, std::size_t pieces, const std::function<std::string(std::size_t)>& piece) {
-    writePieces(stagedPath(name), folder_ / name, pieces,
-                [&](std::size_t i, std::ofstream& file) { file << (name.ends_with(".gz") ? gzipped(piece(i)) : piece(i)); });
+void OutputFolder::add(const std::string& name, std::size_t pieces,
+                       const std::function<std::string(std::size_t)>& piece) {
+    writePieces(stagedPath(name), folder_ / name, pieces, [&](std::size_t i, std::ofstream& file) {
+        file << (name.ends_with(".gz") ? gzipped(piece(i)) : piece(i));
+    });
     const std::scoped_lock lock(mutex_);
     names_.insert(std::ranges::lower_bound(names_, name), name);
 }
@@ -74,13 +78,18 @@ std::vector<std::string> OutputFolder::names() const { return names_; }
 void OutputFolder::commit(const std::vector<std::string>& replaced, const std::vector<Path>& inputs) {
     for (const std::string& name : names_) {
         if (fs::exists(fs::symlink_status(folder_ / name)) && std::ranges::count(replaced, name) == 0) {
-            refuse("{} is not from an earlier analysis in that folder, and would be overwritten; choose another with --out", (folder_ / name).string());
+            refuse("{} is not from an earlier analysis in that folder, and would be overwritten; choose another with "
+                   "--out",
+                   (folder_ / name).string());
         }
     }
     std::error_code absent;
     for (const std::string& name : replaced) {
-        if (name != manifestName && std::ranges::any_of(inputs, [&](const Path& input) { return fs::equivalent(input, folder_ / name, absent); })) {
-            refuse("{} is an input, and would be replaced; choose another folder with --out", (folder_ / name).string());
+        if (name != manifestName && std::ranges::any_of(inputs, [&](const Path& input) {
+                return fs::equivalent(input, folder_ / name, absent);
+            })) {
+            refuse("{} is an input, and would be replaced; choose another folder with --out",
+                   (folder_ / name).string());
         }
     }
     // Only renames are left, which need no space. While they run, the folder has no manifest to vouch for its files.

@@ -30,7 +30,8 @@ Atlas::Atlas(const Path& path) : labels_(readImage(path)) {
         const std::string text = about(list, [&] { return readText(list); });
         for (const std::string& line : splitList(text, "\r\n")) {
             const auto words = splitList(line, line.find('\t') == std::string::npos ? " ," : "\t");
-            if (const auto number = words.size() > 1 ? parseNumber(words[0]) : std::nullopt) names_.emplace(static_cast<int>(*number), words[1]);
+            if (const auto number = words.size() > 1 ? parseNumber(words[0]) : std::nullopt)
+                names_.emplace(static_cast<int>(*number), words[1]);
         }
     }
 }

@@ -61,11 +61,14 @@ std::pair<std::vector<Line>, char> bestSplit(const std::string& text) {
         auto lines = splitLines(text, separator);
         const auto split = std::ranges::count_if(lines, [](const Line& line) { return line.cells.size() > 1; });
         const auto numeric = std::ranges::count_if(lines, holdsNumber);
-        if (split == 0 || 2 * split <= std::max<Index>(numeric, 1) || (numeric == 0 && lines.back().cells.size() == 1)) continue;
+        if (split == 0 || 2 * split <= std::max<Index>(numeric, 1) || (numeric == 0 && lines.back().cells.size() == 1))
+            continue;
         const auto splitNumbers = [](const Line& line) { return line.cells.size() > 1 && holdsNumber(line); };
         if (separator == ' ' && std::ranges::none_of(lines, splitNumbers)) continue;
         if (separator == ',' && std::ranges::any_of(lines, [](const Line& line) {
-                return line.cells.size() > 1 && splitList(line.cells[1], " \t").size() == 2 && std::ranges::all_of(splitList(line.cells[1], " \t"), [](const auto& part) { return parseNumber(part).has_value(); });
+                return line.cells.size() > 1 && splitList(line.cells[1], " \t").size() == 2 &&
+                       std::ranges::all_of(splitList(line.cells[1], " \t"),
+                                           [](const auto& part) { return parseNumber(part).has_value(); });
             })) {
             continue; // "1,5 2,5"
         }
@@ -76,7 +79,8 @@ std::pair<std::vector<Line>, char> bestSplit(const std::string& text) {
 
 std::string comparable(const std::string& name) {
     std::string key = lowered(name);
-    std::ranges::replace_if(key, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
+    std::ranges::replace_if(
+        key, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
     return key;
 }
 
@@ -105,11 +109,14 @@ bool Table::missing(Index row, Index column) const {
     return cell.empty() || cell == "n/a" || cell == "na" || cell == "nan" || cell == "#n/a";
 }
 
-std::optional<double> Table::tryNumber(Index row, Index column) const { return numberIn(rows[row][column], decimalComma); }
+std::optional<double> Table::tryNumber(Index row, Index column) const {
+    return numberIn(rows[row][column], decimalComma);
+}
 
 double Table::number(Index row, Index column) const {
     if (const auto value = tryNumber(row, column)) return *value;
-    refuse("line {}: {} is '{}', which is not a number", lines[row], header.empty() ? fmt::format("column {}", column + 1) : header[column], rows[row][column]);
+    refuse("line {}: {} is '{}', which is not a number", lines[row],
+           header.empty() ? fmt::format("column {}", column + 1) : header[column], rows[row][column]);
 }
 
 Vector Table::numbers(Index column) const {
@@ -123,7 +130,9 @@ Table parseTable(const std::string& text) {
     boost::replace_all(plain, "\u00A0", " ");
     auto [lines, separator] = bestSplit(plain);
     if (lines.empty()) refuse("is empty");
-    std::erase_if(lines, [](const Line& line) { return line.cells[0].starts_with('#') && holdsNumber(line) && !line.cells[0].starts_with("#N"); });
+    std::erase_if(lines, [](const Line& line) {
+        return line.cells[0].starts_with('#') && holdsNumber(line) && !line.cells[0].starts_with("#N");
+    });
 
     // The header is the widest line without a number that comes before the data; a title is narrower, or comes earlier.
     std::vector<std::size_t> widths;
@@ -136,11 +145,15 @@ Table parseTable(const std::string& text) {
     auto header = lines.end();
     for (auto line = lines.begin(); line != data; ++line) {
         const bool asWide = header != lines.end() && line->cells.size() == header->cells.size();
-        const bool isValue = asWide && std::ranges::any_of(line->cells, [](const auto& cell) { return lowered(cell) == "n/a"; });
-        if (header == lines.end() || line->cells.size() > header->cells.size() || (asWide && !isValue && data != lines.end())) header = line;
+        const bool isValue =
+            asWide && std::ranges::any_of(line->cells, [](const auto& cell) { return lowered(cell) == "n/a"; });
+        if (header == lines.end() || line->cells.size() > header->cells.size() ||
+            (asWide && !isValue && data != lines.end()))
+            header = line;
     }
     Table table;
-    if (header != lines.end() && (data == lines.end() || header->cells.size() >= data->cells.size() || 2 * header->cells.size() > usual)) {
+    if (header != lines.end() &&
+        (data == lines.end() || header->cells.size() >= data->cells.size() || 2 * header->cells.size() > usual)) {
         table.header = header->cells;
     }
     const std::size_t width = table.header.empty() ? usual : table.header.size();

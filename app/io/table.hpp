@@ -5,7 +5,8 @@
 
 namespace boldscope {
 
-/// A table as programs and spreadsheets save them: any common separator, quotes, empty rows, and lines above the header.
+/// A table as programs and spreadsheets save them: any common separator, quotes, empty rows, and lines above the
+/// header.
 struct Table {
     std::vector<std::string> header; ///< empty if there is none
     std::vector<std::vector<std::string>> rows;

@@ -16,7 +16,8 @@ std::string readText(const Path& path) {
     if (error) refuse("cannot be read: {}", error.message());
     if (size > largest) refuse("is {} MB, and a text file may have 256 MB", size >> 20);
     std::string text(size, '\0');
-    if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size))) refuse("cannot be read");
+    if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size)))
+        refuse("cannot be read");
     if (text.find('\0') != std::string::npos) refuse("is not UTF-8 text; save it as CSV or TSV in UTF-8");
     return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }

@@ -17,13 +17,16 @@
 namespace boldscope {
 namespace {
 
-std::vector<float> clusterLabels(const Thresholded& thresholded) { return {thresholded.labels.begin(), thresholded.labels.end()}; }
+std::vector<float> clusterLabels(const Thresholded& thresholded) {
+    return {thresholded.labels.begin(), thresholded.labels.end()};
+}
 
 /// Gathers the jobs that make an analysis's files, and runs them side by side.
 class Writer {
 public:
     Writer(const Results& results, const ExportOptions& options, std::string kind)
-        : results_(results), options_(options), folder_(options.folder), saved_{results.settings, options.view, std::move(kind), results.loaded->stem} {}
+        : results_(results), options_(options),
+          folder_(options.folder), saved_{results.settings, options.view, std::move(kind), results.loaded->stem} {}
 
     void text(const std::string& name, std::function<std::string()> make) {
         jobs_.emplace_back([this, name, make = std::move(make)] { folder_.add(name, make()); });
@@ -37,11 +40,15 @@ public:
         for (std::size_t index = 0; index < labels.size(); ++index) {
             const MapResult& result = results_.maps[index];
             std::string stem = saved_.stem;
-            if (result.mask.get() != &results_.masked->mask) stem = BidsName(stem).without({"space", "res"}).text() + "_space-" + templateSpaceLabel;
-            if (result.mask.get() != written) image(stem + "_mask", *result.mask, std::vector<float>(result.mask->size(), 1), {.description = "mask", .isMask = true});
+            if (result.mask.get() != &results_.masked->mask)
+                stem = BidsName(stem).without({"space", "res"}).text() + "_space-" + templateSpaceLabel;
+            if (result.mask.get() != written)
+                image(stem + "_mask", *result.mask, std::vector<float>(result.mask->size(), 1),
+                      {.description = "mask", .isMask = true});
             written = result.mask.get();
             if (result.isTransients()) addTransients(stem + "_desc-transient", result);
-            else if (results_.settings.job != Job::Threshold) addStatistics(stem += "_contrast-" + labels[index], result);
+            else if (results_.settings.job != Job::Threshold)
+                addStatistics(stem += "_contrast-" + labels[index], result);
             addThresholded(stem, result);
         }
     }
@@ -49,25 +56,33 @@ public:
     void addRuns(Backend& backend) {
         std::vector<std::string> stems;
         for (const Run& run : results_.loaded->runs) {
-            stems.push_back(results_.loaded->runs.size() == 1 ? saved_.stem : BidsName(stemOf(run.files[0])).without({"bold", "desc"}).text());
+            stems.push_back(results_.loaded->runs.size() == 1
+                                ? saved_.stem
+                                : BidsName(stemOf(run.files[0])).without({"bold", "desc"}).text());
         }
         for (std::size_t run = 0; run < stems.size(); ++run) {
-            const std::string stem = std::ranges::count(stems, stems[run]) > 1 ? fmt::format("{}_run-{}", stems[run], run + 1) : stems[run];
-            if (results_.designs) text(stem + "_design.tsv", [this, run] { return designTable(results_.designs->runs[run]); });
+            const std::string stem =
+                std::ranges::count(stems, stems[run]) > 1 ? fmt::format("{}_run-{}", stems[run], run + 1) : stems[run];
+            if (results_.designs)
+                text(stem + "_design.tsv", [this, run] { return designTable(results_.designs->runs[run]); });
             if (!results_.plans) continue;
             text(stem + "_desc-confounds_timeseries.tsv", [this, run] { return confoundsTable(results_, run); });
             if (!results_.motion->applied()) continue;
-            text(stem + "_transforms.tsv", [this, run] { return formatTransforms(results_.motion->transforms(run, allScans(results_.plans->runs[run].scans()))); });
+            text(stem + "_transforms.tsv", [this, run] {
+                return formatTransforms(results_.motion->transforms(run, allScans(results_.plans->runs[run].scans())));
+            });
             if (results_.settings.job == Job::Realign) addRealigned(stem + "_desc-realigned_bold", run, backend);
         }
         const auto transform = [&](const std::string& to, const Transform& toRun) {
-            text(fmt::format("{}_from-boldref_to-{}_mode-image_xfm.txt", saved_.stem, to), [toRun] { return formatItkTransform(toRun); });
+            text(fmt::format("{}_from-boldref_to-{}_mode-image_xfm.txt", saved_.stem, to),
+                 [toRun] { return formatItkTransform(toRun); });
         };
         const Anatomy* anatomy = results_.anatomy.get();
         if (anatomy == nullptr) return;
         if (anatomy->t1ToRun) transform("T1w", *anatomy->t1ToRun);
         if (anatomy->normalised) transform(templateSpaceLabel, anatomy->templateToRun);
-        text(saved_.stem + "_boldref" + extension(), [this] { return encodeNifti(results_.motion->grid, results_.masked->mean->values, {"mean"}); });
+        text(saved_.stem + "_boldref" + extension(),
+             [this] { return encodeNifti(results_.motion->grid, results_.masked->mean->values, {"mean"}); });
     }
 
     void commit(const Settings& settings) {
@@ -75,7 +90,8 @@ public:
         if (const Path earlier = folder_.path() / manifestName; std::filesystem::exists(earlier)) {
             const SavedAnalysis before = readManifest(earlier);
             if (!before.outputs.empty() && (before.kind != saved_.kind || before.stem != saved_.stem)) {
-                refuse("{} holds the results of another analysis ({} of {}); choose another folder with --out", folder_.path().string(), before.kind, before.stem);
+                refuse("{} holds the results of another analysis ({} of {}); choose another folder with --out",
+                       folder_.path().string(), before.kind, before.stem);
             }
             replaced = before.outputs;
             replaced.emplace_back(manifestName);
@@ -101,10 +117,12 @@ private:
         const StatMap& map = *result.map;
         const std::string unit = results_.masked->hasBaseline ? "percent signal change" : "raw units";
         image(stem + "_stat-z_statmap", *result.mask, map.z, {map.name, Distribution{}});
-        image(stem + (map.effect.empty() ? "_stat-F_statmap" : "_stat-t_statmap"), *result.mask, map.statistic, {map.name, map.distribution});
+        image(stem + (map.effect.empty() ? "_stat-F_statmap" : "_stat-t_statmap"), *result.mask, map.statistic,
+              {map.name, map.distribution});
         if (map.effect.empty()) return;
         image(stem + "_stat-effect_statmap", *result.mask, map.effect, {"effect, " + unit});
-        image(stem + "_stat-variance_statmap", *result.mask, map.variance, {"variance of the effect, " + unit + " squared"});
+        image(stem + "_stat-variance_statmap", *result.mask, map.variance,
+              {"variance of the effect, " + unit + " squared"});
     }
 
     void addTransients(const std::string& stem, const MapResult& result) {
@@ -114,23 +132,28 @@ private:
         image(stem + "_stat-score_statmap", *result.mask, transients.score, {"best boxcar, standard deviations"});
         image(stem + "_stat-onset_statmap", *result.mask, onset, {"onset, seconds"});
         image(stem + "_stat-duration_statmap", *result.mask, duration, {"duration, seconds"});
-        image(stem + "_stat-p_statmap", *result.mask, transients.p, {.description = "p, corrected for the search in time", .isP = true});
+        image(stem + "_stat-p_statmap", *result.mask, transients.p,
+              {.description = "p, corrected for the search in time", .isP = true});
         Matrix counts(seconds.size(), 2);
-        counts << Vector::Map(seconds.data(), counts.rows()), Vector::Map(transientCounts(transients, *result.thresholded, counts.rows()).data(), counts.rows());
+        counts << Vector::Map(seconds.data(), counts.rows()),
+            Vector::Map(transientCounts(transients, *result.thresholded, counts.rows()).data(), counts.rows());
         text(stem + "_timeseries.tsv", [counts] { return formatTable({"seconds", "voxels"}, counts); });
     }
 
     void addThresholded(const std::string& stem, const MapResult& result) {
         const Thresholded& thresholded = *result.thresholded;
         std::vector<float> surviving(result.map->z.size());
-        std::ranges::transform(result.map->z, thresholded.labels, surviving.begin(), [](float z, int label) { return label > 0 ? z : 0; });
-        image(stem + "_desc-thresholded_stat-z_statmap", *result.mask, std::move(surviving), {thresholded.legend, Distribution{}});
-        image(stem + "_desc-clusters_dseg", *result.mask, clusterLabels(thresholded), {.description = "clusters", .isLabels = true});
+        std::ranges::transform(result.map->z, thresholded.labels, surviving.begin(),
+                               [](float z, int label) { return label > 0 ? z : 0; });
+        image(stem + "_desc-thresholded_stat-z_statmap", *result.mask, std::move(surviving),
+              {thresholded.legend, Distribution{}});
+        image(stem + "_desc-clusters_dseg", *result.mask, clusterLabels(thresholded),
+              {.description = "clusters", .isLabels = true});
         text(stem + "_clusters.tsv", [this, &result] { return formatTable(clusterTable(results_, result)); });
         if (!result.permutation) return;
         const std::string method = methodNames.at(static_cast<std::size_t>(thresholded.threshold.method));
-        image(fmt::format("{}_desc-{}_stat-pfwe_statmap", stem, method.substr(method.find('-') + 1)), *result.mask, result.permutation->familywiseP,
-              {.description = "familywise p", .isP = true});
+        image(fmt::format("{}_desc-{}_stat-pfwe_statmap", stem, method.substr(method.find('-') + 1)), *result.mask,
+              result.permutation->familywiseP, {.description = "familywise p", .isP = true});
     }
 
     void addRealigned(const std::string& name, std::size_t run, Backend& backend) {
@@ -141,7 +164,8 @@ private:
             folder_.add(name + extension(), 1 + divideUp(scans.rows, each), [&](std::size_t piece) {
                 const Index first = (static_cast<Index>(piece) - 1) * each;
                 const NiftiContent content{"realigned"};
-                return piece == 0 ? encodeNiftiHeader(header, scans.rows, content) : encodeVoxels(scans.slice(first, std::min(each, scans.rows - first)), content);
+                return piece == 0 ? encodeNiftiHeader(header, scans.rows, content)
+                                  : encodeVoxels(scans.slice(first, std::min(each, scans.rows - first)), content);
             });
         });
         // The slices are still to be timed, so what the sidecar says of them goes along.
@@ -169,7 +193,8 @@ void exportResults(const Results& results, Backend& backend, const ExportOptions
     writer.commit(results.settings);
 }
 
-void exportNullCheck(const Results& last, const Settings& settings, const std::string& table, const ExportOptions& options) {
+void exportNullCheck(const Results& last, const Settings& settings, const std::string& table,
+                     const ExportOptions& options) {
     Writer writer(last, options, "null-check");
     writer.text(last.loaded->stem + "_nullcheck.tsv", [&] { return table; });
     writer.commit(settings);
@@ -178,7 +203,8 @@ void exportNullCheck(const Results& last, const Settings& settings, const std::s
 std::string clusterMaskFile(const Results& results, const MapResult& result, int cluster, bool compressed) {
     auto values = clusterLabels(*result.thresholded);
     for (float& value : values) value = value == static_cast<float>(cluster) ? 1 : 0;
-    const auto bytes = encodeNifti(results.headerFor(*result.mask), result.mask->unpack(values).values, {.description = "cluster", .isMask = true});
+    const auto bytes = encodeNifti(results.headerFor(*result.mask), result.mask->unpack(values).values,
+                                   {.description = "cluster", .isMask = true});
     return compressed ? gzipped(bytes) : bytes;
 }
 

@@ -17,7 +17,8 @@ struct ExportOptions {
 /// folder that holds another. `backend` is the one that the results came from.
 void exportResults(const Results& results, Backend& backend, const ExportOptions& options);
 /// The same for a check of false positives, whose only file is its table.
-void exportNullCheck(const Results& last, const Settings& settings, const std::string& table, const ExportOptions& options);
+void exportNullCheck(const Results& last, const Settings& settings, const std::string& table,
+                     const ExportOptions& options);
 
 /// The bytes of a NIfTI file that holds one cluster as a mask.
 std::string clusterMaskFile(const Results& results, const MapResult& result, int cluster, bool compressed);

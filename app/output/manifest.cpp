@@ -26,43 +26,57 @@ void forEachPath(Settings& settings, const std::function<void(std::string&)>& vi
     for (std::string& input : settings.inputs) visit(input);
     for (const Parameter& parameter : parameters()) {
         auto values = parameter.read(settings);
-        if (!parameter.unit.ends_with("FILE") || values.empty() || (!parameter.isFile() && parseNumber(values[0]))) continue;
+        if (!parameter.unit.ends_with("FILE") || values.empty() || (!parameter.isFile() && parseNumber(values[0])))
+            continue;
         for (std::string& value : values) visit(value);
         parameter.write(settings, values);
     }
 }
 
 Json valueOf(const Parameter& parameter, const Settings& settings) {
-    return std::visit([&](auto member) -> Json {
-        const auto& value = settings.*member;
-        if constexpr (requires { value.has_value(); }) return value ? Json(*value) : Json();
-        else return value;
-    }, parameter.field);
+    return std::visit(
+        [&](auto member) -> Json {
+            const auto& value = settings.*member;
+            if constexpr (requires { value.has_value(); }) return value ? Json(*value) : Json();
+            else return value;
+        },
+        parameter.field);
 }
 
 Settings::List textsIn(const Json& value) {
     Settings::List texts;
-    for (const Json& item : value) texts.push_back(item.is_string() ? item.get<std::string>() : item.dump()); // a scalar is its own one item
+    for (const Json& item : value)
+        texts.push_back(item.is_string() ? item.get<std::string>() : item.dump()); // a scalar is its own one item
     return texts;
 }
 
 Json jsonOf(const Facts& facts) {
     Json list = Json::array();
-    for (const Fact& fact : facts) list.push_back({{"name", fact.name}, {"value", fact.value}, {"source", fact.source}, {"warning", fact.warning}});
+    for (const Fact& fact : facts)
+        list.push_back(
+            {{"name", fact.name}, {"value", fact.value}, {"source", fact.source}, {"warning", fact.warning}});
     return list;
 }
 
 SavedAnalysis savedIn(const Json& json, const Path& folder) {
     if (json.at("format_version") != formatVersion) {
-        refuse("has format version {}, and this program reads version {}; a newer Boldscope may have saved it", json.at("format_version").dump(), formatVersion);
+        refuse("has format version {}, and this program reads version {}; a newer Boldscope may have saved it",
+               json.at("format_version").dump(), formatVersion);
     }
-    SavedAnalysis saved{{}, json.contains("view") ? json.at("view").dump() : "", json.value("kind", ""), json.value("stem", ""), json.value("outputs", Settings::List{})};
-    std::erase_if(saved.outputs, [](const std::string& name) { return name != Path(name).filename() || name.empty() || name == "." || name == ".."; });
+    SavedAnalysis saved{{},
+                        json.contains("view") ? json.at("view").dump() : "",
+                        json.value("kind", ""),
+                        json.value("stem", ""),
+                        json.value("outputs", Settings::List{})};
+    std::erase_if(saved.outputs, [](const std::string& name) {
+        return name != Path(name).filename() || name.empty() || name == "." || name == "..";
+    });
     const auto* const command = std::ranges::find(commandNames, json.at("command").get<std::string>());
     if (command == commandNames.end()) refuse("has the unknown command {}", json.at("command").dump());
     saved.settings.job = static_cast<Job>(command - commandNames.begin());
     saved.settings.inputs = textsIn(json.at("inputs"));
-    for (const auto& [name, value] : json.at("settings").items()) parameterNamed(name).write(saved.settings, textsIn(value));
+    for (const auto& [name, value] : json.at("settings").items())
+        parameterNamed(name).write(saved.settings, textsIn(value));
 
     // If the folder moved along with its data, the relative path leads to it; if it moved alone, the absolute one does.
     std::map<std::string, std::string> moved;
@@ -73,7 +87,9 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
         moved[original] = std::filesystem::exists(beside, absent) ? beside.string() : original;
         if (file.contains("crc32")) saved.inputs.push_back({moved[original], file.at("bytes"), file.at("crc32")});
     }
-    forEachPath(saved.settings, [&](std::string& path) { path = moved.contains(path) ? moved[path] : absoluteOf(folder / path).string(); });
+    forEachPath(saved.settings, [&](std::string& path) {
+        path = moved.contains(path) ? moved[path] : absoluteOf(folder / path).string();
+    });
     return saved;
 }
 
@@ -85,7 +101,8 @@ std::vector<std::string> SavedAnalysis::changes() const {
         std::error_code absent;
         const auto bytes = std::filesystem::file_size(input.path, absent);
         if (absent) found.push_back(input.path.string() + " is missing");
-        else if (bytes != input.bytes || checksumOf(input.path) != input.checksum) found.push_back(input.path.string() + " has changed since the analysis was saved");
+        else if (bytes != input.bytes || checksumOf(input.path) != input.checksum)
+            found.push_back(input.path.string() + " has changed since the analysis was saved");
     }
     return found;
 }
@@ -97,7 +114,9 @@ Settings withAbsolutePaths(Settings settings) {
 
 std::vector<Path> inputFilesOf(const Results& results) {
     std::set<Path> files;
-    const auto add = [&](const std::vector<Path>& more) { std::ranges::transform(more, std::inserter(files, files.end()), absoluteOf); };
+    const auto add = [&](const std::vector<Path>& more) {
+        std::ranges::transform(more, std::inserter(files, files.end()), absoluteOf);
+    };
     Settings settings = results.settings;
     forEachPath(settings, [&](std::string& path) { add({path}); });
     for (const Run& run : results.loaded->runs) {
@@ -112,8 +131,12 @@ std::vector<Path> inputFilesOf(const Results& results) {
 
 std::string formatManifest(const Results& results, const SavedAnalysis& saved, const Path& folder) {
     const Settings settings = withAbsolutePaths(saved.settings);
-    Json json{{"format_version", formatVersion}, {"program_version", programVersion}, {"command", commandNames.at(static_cast<std::size_t>(settings.job))},
-              {"kind", saved.kind}, {"stem", saved.stem}, {"inputs", settings.inputs}};
+    Json json{{"format_version", formatVersion},
+              {"program_version", programVersion},
+              {"command", commandNames.at(static_cast<std::size_t>(settings.job))},
+              {"kind", saved.kind},
+              {"stem", saved.stem},
+              {"inputs", settings.inputs}};
     for (const Parameter& parameter : parameters()) {
         if (parameter.appliesTo(settings.job)) json["settings"][parameter.name] = valueOf(parameter, settings);
     }
@@ -153,10 +176,16 @@ std::string formatFacts(const Facts& facts) { return dumped(jsonOf(facts)); }
 std::string formatTimings(const Results& results) {
     Json rows = Json::array();
     for (const Timing& timing : totalsOf(results.timings)) {
-        rows.push_back({{"stage", timing.stage}, {"name", timing.name}, {"kind", nameOf(timing.activity)}, {"calls", timing.calls},
-                        {"start_us", timing.startUs}, {"duration_us", timing.durationUs}, {"bytes", timing.bytes}});
+        rows.push_back({{"stage", timing.stage},
+                        {"name", timing.name},
+                        {"kind", nameOf(timing.activity)},
+                        {"calls", timing.calls},
+                        {"start_us", timing.startUs},
+                        {"duration_us", timing.durationUs},
+                        {"bytes", timing.bytes}});
     }
-    return dumped({{"backend", results.backendKind}, {"device", results.backend}, {"total_us", results.totalUs}, {"rows", rows}});
+    return dumped(
+        {{"backend", results.backendKind}, {"device", results.backend}, {"total_us", results.totalUs}, {"rows", rows}});
 }
 
 } // namespace boldscope

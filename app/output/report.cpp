@@ -22,24 +22,29 @@ constexpr std::size_t listedClusters = 30;
 constexpr int lightboxSlices = 16;
 
 std::string escaped(std::string text) {
-    for (const auto& [from, to] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}}) boost::replace_all(text, from, to);
+    for (const auto& [from, to] : {std::pair("&", "&amp;"), {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}})
+        boost::replace_all(text, from, to);
     return text;
 }
 
-std::string element(const char* tag, const std::string& text) { return fmt::format("<{0}>{1}</{0}>\n", tag, escaped(text)); }
+std::string element(const char* tag, const std::string& text) {
+    return fmt::format("<{0}>{1}</{0}>\n", tag, escaped(text));
+}
 
 std::string imageTag(const Picture& picture, const std::string& attributes) {
     using namespace boost::archive::iterators;
     using Base64 = base64_from_binary<transform_width<std::string::const_iterator, 6, 8>>;
     const std::string png = encodePng(picture);
-    return fmt::format(R"(<img {} src="data:image/png;base64,{}{}">)", attributes, std::string(Base64(png.begin()), Base64(png.end())), std::string((3 - png.size() % 3) % 3, '='));
+    return fmt::format(R"(<img {} src="data:image/png;base64,{}{}">)", attributes,
+                       std::string(Base64(png.begin()), Base64(png.end())), std::string((3 - png.size() % 3) % 3, '='));
 }
 
 std::string tableTag(const TextTable& rows) {
     std::string html = "<table>\n";
     for (const auto& row : rows) {
         html += "<tr>";
-        for (const std::string& cell : row) html += element(&row == rows.data() ? "th" : "td", cell == "n/a" ? "" : cell);
+        for (const std::string& cell : row)
+            html += element(&row == rows.data() ? "th" : "td", cell == "n/a" ? "" : cell);
         html += "</tr>\n";
     }
     return html + "</table>\n";
@@ -47,9 +52,12 @@ std::string tableTag(const TextTable& rows) {
 
 std::string lightboxTag(Backend& backend, const Scene& scene, int axis, int count) {
     std::string html = R"(<div class="slices">)";
-    for (const Tile& tile : drawLightbox(backend, scene, axis, count, Plane::extentOf(scene.brain, axis).maxCoeff() / 280)) {
-        html += fmt::format("<figure>{}<figcaption>{}{} = {:.0f}</figcaption></figure>", imageTag(tile.picture, R"(alt="slice")"),
-                            scene.oriented ? std::string(1, tile.plane.edgeLetters()[0]) + " · " : "", "xyz"[axis], tile.plane.centre[axis] + 0.0);
+    for (const Tile& tile :
+         drawLightbox(backend, scene, axis, count, Plane::extentOf(scene.brain, axis).maxCoeff() / 280)) {
+        html += fmt::format("<figure>{}<figcaption>{}{} = {:.0f}</figcaption></figure>",
+                            imageTag(tile.picture, R"(alt="slice")"),
+                            scene.oriented ? std::string(1, tile.plane.edgeLetters()[0]) + " · " : "", "xyz"[axis],
+                            tile.plane.centre[axis] + 0.0);
     }
     return html + "</div>\n";
 }
@@ -61,7 +69,8 @@ std::string colourBarTag(const Overlay& overlay) {
         const float from = sign < 0 ? -overlay.colourScale.high : overlay.colourScale.low;
         const float to = sign < 0 ? -overlay.colourScale.low : overlay.colourScale.high;
         Picture bar(128, 1);
-        for (int x = 0; x < bar.width; ++x) bar.at(x, 0) = overlay.colourOf(std::lerp(from, to, (static_cast<float>(x) + 0.5F) / 128), {});
+        for (int x = 0; x < bar.width; ++x)
+            bar.at(x, 0) = overlay.colourOf(std::lerp(from, to, (static_cast<float>(x) + 0.5F) / 128), {});
         html += fmt::format("<span>{:.1f} {} {:.1f}</span>", from, imageTag(bar, R"(alt="colour bar")"), to);
     }
     return html + "</p>\n";
@@ -70,10 +79,12 @@ std::string colourBarTag(const Overlay& overlay) {
 std::string mapSection(const Results& results, const MapResult& result, Backend& backend) {
     const Scene scene = sceneOf(results, result);
     const std::size_t clusters = result.thresholded->clusters.size();
-    std::string html = element("h2", result.title()) + element("p", result.thresholded->legend) + lightboxTag(backend, scene, 2, result.mask->geometry.shape.z > 1 ? lightboxSlices : 1);
+    std::string html = element("h2", result.title()) + element("p", result.thresholded->legend) +
+                       lightboxTag(backend, scene, 2, result.mask->geometry.shape.z > 1 ? lightboxSlices : 1);
     if (clusters == 0) return html;
     html += colourBarTag(*scene.overlay) + tableTag(clusterTable(results, result, listedClusters));
-    return clusters > listedClusters ? html + element("p", fmt::format("The cluster file lists all {}.", clusters)) : html;
+    return clusters > listedClusters ? html + element("p", fmt::format("The cluster file lists all {}.", clusters))
+                                     : html;
 }
 
 std::string lineChart(const std::string& title, const Matrix& columns) {
@@ -83,7 +94,8 @@ std::string lineChart(const std::string& title, const Matrix& columns) {
                        fmt::format(R"(<svg viewBox="0 -2 {} 104" preserveAspectRatio="none">)", columns.rows() - 1);
     for (const auto column : columns.colwise()) {
         html += R"(<polyline points=")";
-        for (Index scan = 0; scan < column.size(); ++scan) html += fmt::format("{},{:.1f} ", scan, 100 * (high - column[scan]) / (high - low));
+        for (Index scan = 0; scan < column.size(); ++scan)
+            html += fmt::format("{},{:.1f} ", scan, 100 * (high - column[scan]) / (high - low));
         html += R"("/>)";
     }
     return html + "</svg>\n";
@@ -95,9 +107,12 @@ std::string qualitySection(const Results& results) {
         const ScanPlan& plan = results.plans->runs[run];
         const Quality& quality = (*results.quality)[run];
         html += element("p", results.loaded->runs[run].name());
-        if (plan.motion.size() > 0) html += lineChart("Shifts along x, y and z, mm", plan.motion.leftCols(3)) + lineChart("Turns about x, y and z, degrees", plan.motion.rightCols(3) * 180 / M_PI);
+        if (plan.motion.size() > 0)
+            html += lineChart("Shifts along x, y and z, mm", plan.motion.leftCols(3)) +
+                    lineChart("Turns about x, y and z, degrees", plan.motion.rightCols(3) * 180 / M_PI);
         if (plan.displacement.size() > 0) html += lineChart("Framewise displacement, mm", plan.displacement);
-        html += lineChart("DVARS", Vector::Map(quality.signals.dvars.data(), plan.scans())) + imageTag(carpetPicture({quality}), R"(class="carpet" alt="carpet plot")");
+        html += lineChart("DVARS", Vector::Map(quality.signals.dvars.data(), plan.scans())) +
+                imageTag(carpetPicture({quality}), R"(class="carpet" alt="carpet plot")");
     }
     return html;
 }
@@ -105,14 +120,16 @@ std::string qualitySection(const Results& results) {
 std::string designSection(const Design& design) {
     std::string names;
     for (const std::string& name : design.names) names += element("span", name);
-    return element("h2", "Design") + R"(<div class="design"><div>)" + names + "</div>" + imageTag(designPicture(design), R"(alt="design matrix")") + "</div>\n";
+    return element("h2", "Design") + R"(<div class="design"><div>)" + names + "</div>" +
+           imageTag(designPicture(design), R"(alt="design matrix")") + "</div>\n";
 }
 
 std::string registrationSection(const Results& results, Backend& backend) {
     std::string html;
     for (const Registered& step : results.anatomy->steps) {
         const Scene scene = sceneOf(step);
-        html += element("h2", step.title) + element("p", fmt::format("Contours over the target. Phase agreement {:.2f}.", step.agreement)) +
+        html += element("h2", step.title) +
+                element("p", fmt::format("Contours over the target. Phase agreement {:.2f}.", step.agreement)) +
                 lightboxTag(backend, scene, 2, 4) + lightboxTag(backend, scene, 0, 4);
     }
     return html;
@@ -123,15 +140,19 @@ std::string registrationSection(const Results& results, Backend& backend) {
 std::string formatReport(const Results& results, Backend& backend) {
     std::string body = element("h1", results.loaded->stem);
     for (const MapResult& result : results.maps) body += mapSection(results, result, backend);
-    body += element("h2", "Methods") + element("p", methodsParagraph(results)) + element("pre", commandLineOf(results.settings, "results"));
+    body += element("h2", "Methods") + element("p", methodsParagraph(results)) +
+            element("pre", commandLineOf(results.settings, "results"));
     if (results.anatomy) body += registrationSection(results, backend);
     if (results.designs) body += designSection(results.designs->runs[0]);
     if (results.plans) body += qualitySection(results);
     TextTable facts{{"", "Value", "From"}};
-    for (const Fact& fact : results.facts) facts.push_back({(fact.warning ? "⚠ " : "") + fact.name, fact.value, fact.source});
-    
-    body += element("h2", "Data") + tableTag(facts) + element("h2", "Timings on " + results.backend) + tableTag(timingTable(results));
-    return fmt::format("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">{}<style>{}</style></head><body>\n{}</body></html>\n",
+    for (const Fact& fact : results.facts)
+        facts.push_back({(fact.warning ? "⚠ " : "") + fact.name, fact.value, fact.source});
+
+    body += element("h2", "Data") + tableTag(facts) + element("h2", "Timings on " + results.backend) +
+            tableTag(timingTable(results));
+    return fmt::format("<!DOCTYPE html>\n<html lang=\"en\"><head><meta "
+                       "charset=\"utf-8\">{}<style>{}</style></head><body>\n{}</body></html>\n",
                        element("title", results.loaded->stem + " – Boldscope"), reportStyle, body);
 }
 

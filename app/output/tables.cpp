@@ -11,7 +11,8 @@ TextTable clusterTable(const Results& results, const MapResult& result, std::siz
     const Geometry& grid = result.mask->geometry;
     const auto worldOf = [&](int slot) { return grid.worldOf(result.mask->voxels[slot]); };
     const auto millimetres = [](double value) { return fmt::format("{:.1f}", std::round(value * 10) / 10 + 0.0); };
-    TextTable table{{"cluster", "voxels", "volume_mm3", "peak_z", "x", "y", "z", "peak_statistic", "mass", "mean_effect", "p_fwe", "region", "sub_peaks"}};
+    TextTable table{{"cluster", "voxels", "volume_mm3", "peak_z", "x", "y", "z", "peak_statistic", "mass",
+                     "mean_effect", "p_fwe", "region", "sub_peaks"}};
     for (const Cluster& cluster : result.thresholded->clusters) {
         if (table.size() > most) break;
         const int peak = cluster.peaks[0];
@@ -19,15 +20,19 @@ TextTable clusterTable(const Results& results, const MapResult& result, std::siz
         for (const int slot : cluster.slots) effect += map.effect.empty() ? 0 : map.effect[slot];
         std::vector<std::string> others;
         for (const int slot : std::span(cluster.peaks).subspan(1)) {
-            others.push_back(fmt::format("z {:.2f} at ({:.0f}, {:.0f}, {:.0f})", map.z[slot], worldOf(slot).x(), worldOf(slot).y(), worldOf(slot).z()));
+            others.push_back(fmt::format("z {:.2f} at ({:.0f}, {:.0f}, {:.0f})", map.z[slot], worldOf(slot).x(),
+                                         worldOf(slot).y(), worldOf(slot).z()));
         }
         const auto size = static_cast<double>(cluster.slots.size());
-        const std::string region = results.atlas && grid.space == Space::Mni ? results.atlas->regionAt(worldOf(peak)) : "";
-        table.push_back({std::to_string(table.size()), std::to_string(cluster.slots.size()), fmt::format("{:.0f}", size * grid.voxelVolume()),
-                         fmt::format("{:.3f}", map.z[peak]), millimetres(worldOf(peak).x()), millimetres(worldOf(peak).y()), millimetres(worldOf(peak).z()),
+        const std::string region =
+            results.atlas && grid.space == Space::Mni ? results.atlas->regionAt(worldOf(peak)) : "";
+        table.push_back({std::to_string(table.size()), std::to_string(cluster.slots.size()),
+                         fmt::format("{:.0f}", size * grid.voxelVolume()), fmt::format("{:.3f}", map.z[peak]),
+                         millimetres(worldOf(peak).x()), millimetres(worldOf(peak).y()), millimetres(worldOf(peak).z()),
                          fmt::format("{:.3f}", map.statistic[peak]), fmt::format("{:.1f}", cluster.mass),
                          map.effect.empty() ? "n/a" : fmt::format("{:.4g}", effect / size),
-                         cluster.familywiseP ? fmt::format("{:.3g}", *cluster.familywiseP) : "n/a", region.empty() ? "n/a" : region,
+                         cluster.familywiseP ? fmt::format("{:.3g}", *cluster.familywiseP) : "n/a",
+                         region.empty() ? "n/a" : region,
                          others.empty() ? "n/a" : fmt::to_string(fmt::join(others, "; "))});
     }
     return table;
@@ -37,14 +42,16 @@ TextTable timingTable(const Results& results) {
     TextTable table{{"stage", "work", "kind", "calls", "milliseconds"}};
     for (const Timing& timing : totalsOf(results.timings)) {
         if (timing.activity == Activity::Stage) continue;
-        table.push_back({timing.stage, timing.name, nameOf(timing.activity), std::to_string(timing.calls), fmt::format("{:.3f}", timing.durationUs / 1e3)});
+        table.push_back({timing.stage, timing.name, nameOf(timing.activity), std::to_string(timing.calls),
+                         fmt::format("{:.3f}", timing.durationUs / 1e3)});
     }
     return table;
 }
 
 std::string designTable(const Design& design) {
     Design whole = design;
-    for (const int row : design.censored) whole.add(fmt::format("censored_{}", row), Role::Confound, Vector::Unit(design.matrix.rows(), row));
+    for (const int row : design.censored)
+        whole.add(fmt::format("censored_{}", row), Role::Confound, Vector::Unit(design.matrix.rows(), row));
     return formatTable(whole.names, whole.matrix);
 }
 
@@ -56,8 +63,10 @@ std::string confoundsTable(const Results& results, std::size_t run) {
         return values;
     };
     Design table(plan.scans());
-    for (Index column = 0; column < plan.motion.cols(); ++column) table.add(motionColumns.at(column), Role::Confound, plan.motion.col(column));
-    if (plan.displacement.size() > 0) table.add("framewise_displacement", Role::Confound, withoutFirst(plan.displacement));
+    for (Index column = 0; column < plan.motion.cols(); ++column)
+        table.add(motionColumns.at(column), Role::Confound, plan.motion.col(column));
+    if (plan.displacement.size() > 0)
+        table.add("framewise_displacement", Role::Confound, withoutFirst(plan.displacement));
     table.add("dvars", Role::Confound, withoutFirst(Vector::Map(signals.dvars.data(), plan.scans())));
     table.add("global_signal", Role::Confound, Vector::Map(signals.mean.data(), plan.scans()));
     for (int scan = 0; scan < results.loaded->runs[run].survey.unsteady; ++scan) {

@@ -15,7 +15,10 @@ struct Round {
 };
 
 /// Many starts are tried briefly on a coarse grid, and fewer go on at each finer one.
-constexpr std::array rounds{Round{8, false, 3, 32}, Round{8, false, 10, 8}, Round{8, true, 10, 8}, Round{5, true, 16, 2}, Round{3, true, 40, 1}};
+constexpr std::array rounds{Round{8, false, 3, 24}, Round{8, true, 14, 6}, Round{5, true, 16, 2},
+                            Round{3, true, 30, 1}};
+/// Templates are larger than most heads.
+constexpr double usualHeadSize = 0.93;
 constexpr double searchStepMm = 16;
 constexpr double crownToBaseMm = 135;
 
@@ -35,13 +38,16 @@ Point crownCentre(const Image& image) {
     return sum / static_cast<double>(tissue.size());
 }
 
-std::vector<Alignment> searchStarts(const Point& brainCentre, const Point& headCentre) {
+std::vector<Alignment> searchStarts(const Point& brainCentre, const Point& headCentre, double size) {
+    const Transform resized =
+        Eigen::Translation3d(brainCentre) * Eigen::Scaling(size) * Eigen::Translation3d(-brainCentre);
     std::vector<Alignment> starts{{}};
     for (int i = 0; i < 27; ++i) {
         const Point shift = searchStepMm * Eigen::Vector3i(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1).cast<double>();
         if (shift.norm() > 1.5 * searchStepMm) continue;
-        for (const Point& turn : {Point(0, 0, 0), Point(14, 0, 0), Point(-14, 0, 0), Point(0, 14, 0), Point(0, -14, 0), Point(0, 0, 14), Point(0, 0, -14)}) {
-            starts.push_back({rigidTransform(headCentre - brainCentre + shift, turn, brainCentre)});
+        for (const Point& turn : {Point(0, 0, 0), Point(14, 0, 0), Point(-14, 0, 0), Point(0, 14, 0), Point(0, -14, 0),
+                                  Point(0, 0, 14), Point(0, 0, -14)}) {
+            starts.push_back({rigidTransform(headCentre - brainCentre + shift, turn, brainCentre) * resized});
         }
     }
     return starts;
@@ -56,14 +62,16 @@ Geometry gridAround(const Mask& brain, double spacingMm) {
     const Point step = Point::Constant(spacingMm).cwiseQuotient(brain.geometry.voxelSize());
     constexpr int rim = quadratureRadius + 2;
     const Eigen::Vector3i size = box.sizes().cwiseQuotient(step).cast<int>().array() + 2 * rim + 1;
-    return {{size.x(), size.y(), size.z()}, brain.geometry.toWorld * Eigen::Translation3d(box.min() - rim * step) * Eigen::Scaling(step)};
+    return {{size.x(), size.y(), size.z()},
+            brain.geometry.toWorld * Eigen::Translation3d(box.min() - rim * step) * Eigen::Scaling(step)};
 }
 
 /// The reference on a grid, counted only in and just around the brain.
 PhaseTarget targetOn(Backend& backend, const Geometry& grid, const Volumes& reference, const Image& inBrain) {
     const Image weight = inBrain.onGrid(grid);
     const auto grown = dilated({weight.values.begin(), weight.values.end()}, grid.shape);
-    const auto sampled = Resampler::forFilters(backend, shrunk(backend, reference, 0.7 * grid.voxelSize().x()), {0}, {Transform::Identity()}, grid);
+    const auto sampled = Resampler::forFilters(backend, shrunk(backend, reference, 0.7 * grid.voxelSize().x()), {0},
+                                               {Transform::Identity()}, grid);
     return {backend, grid, sampled, backend.upload(std::vector<float>(grown.begin(), grown.end()))};
 }
 
@@ -77,11 +85,13 @@ bool plausible(const Transform& transform) {
 
 Transform rigidTransform(const Point& shiftMm, const Point& turnDegrees, const Point& centre) {
     const Point turn = turnDegrees * std::numbers::pi / 180;
-    return Transform(Eigen::Translation3d(centre + shiftMm) * Eigen::AngleAxisd(turn.z(), Point::UnitZ()) * Eigen::AngleAxisd(turn.y(), Point::UnitY()) *
-                     Eigen::AngleAxisd(turn.x(), Point::UnitX()) * Eigen::Translation3d(-centre));
+    return Transform(Eigen::Translation3d(centre + shiftMm) * Eigen::AngleAxisd(turn.z(), Point::UnitZ()) *
+                     Eigen::AngleAxisd(turn.y(), Point::UnitY()) * Eigen::AngleAxisd(turn.x(), Point::UnitX()) *
+                     Eigen::Translation3d(-centre));
 }
 
-Alignment coregister(Backend& backend, const Image& reference, const Mask& brain, const Image& moving, const Coregistration& options) {
+Alignment coregister(Backend& backend, const Image& reference, const Mask& brain, const Image& moving,
+                     const Coregistration& options) {
     const Volumes fixed = shrunk(backend, {reference.geometry, backend.upload(reference.values)}, 1.7);
     const Volumes fine = shrunk(backend, {moving.geometry, backend.upload(moving.values)}, 1.7);
     const Image inBrain = brain.unpack(std::vector<float>(brain.size(), 1));
@@ -90,15 +100,19 @@ Alignment coregister(Backend& backend, const Image& reference, const Mask& brain
         return crownCentre({coarse.geometry, backend.downloadRow(coarse.scans)});
     };
     const Point headCentre = centreOf(fine);
-    std::vector<Alignment> candidates = options.start ? std::vector{Alignment{*options.start}} : searchStarts(centreOf(fixed), headCentre);
+    std::vector<Alignment> candidates =
+        options.start ? std::vector{Alignment{*options.start}}
+                      : searchStarts(centreOf(fixed), headCentre, options.affine ? usualHeadSize : 1);
     for (const Round& round : rounds) {
         const Geometry grid = gridAround(brain, round.spacingMm);
         targetOn(backend, grid, fixed, inBrain)
             .refine(shrunk(backend, fine, 0.7 * round.spacingMm), std::vector<int>(candidates.size(), 0), candidates,
-                    {options.affine && round.mayStretch, options.ignorePolarity, round.iterations, 0.005 * round.spacingMm});
+                    {options.affine && round.mayStretch, options.ignorePolarity, round.iterations,
+                     0.005 * round.spacingMm});
         for (Alignment& candidate : candidates) {
             // A sliver of overlap can agree well by chance.
-            if (!plausible(candidate.transform) || (candidate.transform * grid.centre() - headCentre).norm() > 70) candidate.agreement = 0;
+            if (!plausible(candidate.transform) || (candidate.transform * grid.centre() - headCentre).norm() > 70)
+                candidate.agreement = 0;
         }
         std::ranges::stable_sort(candidates, std::greater<>(), &Alignment::agreement);
         candidates.resize(std::min(candidates.size(), round.survivors));
@@ -106,6 +120,8 @@ Alignment coregister(Backend& backend, const Image& reference, const Mask& brain
     return candidates[0];
 }
 
-bool isGoodFit(const Alignment& alignment, const Coregistration& options) { return alignment.agreement > (options.ignorePolarity ? 0.3 : 0.4); }
+bool isGoodFit(const Alignment& alignment, const Coregistration& options) {
+    return alignment.agreement > (options.ignorePolarity ? 0.3 : 0.5);
+}
 
 } // namespace boldscope

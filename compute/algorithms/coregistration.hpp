@@ -14,7 +14,8 @@ struct Coregistration {
 };
 
 /// Registers an image with skull and neck, or of another contrast, to the `brain` of a reference.
-Alignment coregister(Backend& backend, const Image& reference, const Mask& brain, const Image& moving, const Coregistration& options);
+Alignment coregister(Backend& backend, const Image& reference, const Mask& brain, const Image& moving,
+                     const Coregistration& options);
 
 /// Whether a result is good enough to take coordinates from.
 bool isGoodFit(const Alignment& alignment, const Coregistration& options);

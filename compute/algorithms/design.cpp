@@ -15,12 +15,14 @@ Vector doubleGamma(bool glover, double lateSeconds, double widerSeconds) {
     const double dispersion = glover ? 0.9 : 1.0;
     const auto density = [](double time, double delay, double scale) {
         const double shape = delay / scale;
-        return time <= 0 ? 0 : std::exp((shape - 1) * std::log(time / scale) - time / scale - std::lgamma(shape)) / scale;
+        return time <= 0 ? 0
+                         : std::exp((shape - 1) * std::log(time / scale) - time / scale - std::lgamma(shape)) / scale;
     };
     Vector response(responseSteps);
     for (Index step = 0; step < responseSteps; ++step) {
         const double time = static_cast<double>(step) * stepSeconds - lateSeconds;
-        response[step] = density(time, 6, dispersion + widerSeconds) - (glover ? 0.48 : 1.0 / 6) * density(time, glover ? 12 : 16, dispersion);
+        response[step] = density(time, 6, dispersion + widerSeconds) -
+                         (glover ? 0.48 : 1.0 / 6) * density(time, glover ? 12 : 16, dispersion);
     }
     return response / (response.sum() * stepSeconds);
 }
@@ -41,20 +43,27 @@ Response sampledResponse(std::string suffix, const Vector& impulse) {
         return std::lerp(table[low], table[low + 1], place - static_cast<double>(low));
     };
     return {std::move(suffix),
-            [=](double since, double duration) { return duration == 0 ? lookUp(impulse, since) : lookUp(step, since) - lookUp(step, since - duration); },
+            [=](double since, double duration) {
+                return duration == 0 ? lookUp(impulse, since) : lookUp(step, since) - lookUp(step, since - duration);
+            },
             responseSteps * stepSeconds};
 }
 
 std::vector<Response> responsesOf(const ResponseModel& model, double tr) {
     std::vector<Response> responses;
     if (model.name == "boxcar") {
-        return {{"", [=](double since, double duration) { return since >= 0 && since < (duration == 0 ? tr : duration) ? 1 : 0; }, tr}};
+        return {{"",
+                 [=](double since, double duration) {
+                     return since >= 0 && since < (duration == 0 ? tr : duration) ? 1 : 0;
+                 },
+                 tr}};
     }
     if (model.name == "fir") {
         for (int bin = 0; bin < model.firBins; ++bin) {
             const auto inBin = [=](double since, double duration) {
-                const double into = since / tr - bin;
-                if (duration == 0) return into >= -1e-9 && into < 1 - 1e-9 ? 1.0 : 0.0;
+                // As in nilearn, bin 0 holds what happens in the TR that starts at the scan's moment.
+                const double into = since / tr - bin + 1;
+                if (duration == 0) return into > 1e-9 && into <= 1 + 1e-9 ? 1.0 : 0.0;
                 return std::clamp(into, 0.0, 1.0) - std::clamp(into - duration / tr, 0.0, 1.0);
             };
             responses.push_back({fmt::format("_delay_{}", bin), inBin, (bin + 1) * tr});
@@ -112,14 +121,16 @@ Design Design::withoutTask() const {
     Design rest(matrix.rows());
     rest.censored = censored;
     for (int column = 0; column < matrix.cols(); ++column) {
-        if (roles[column] != Role::Task && roles[column] != Role::Shape) rest.add(names[column], roles[column], matrix.col(column));
+        if (roles[column] != Role::Task && roles[column] != Role::Shape)
+            rest.add(names[column], roles[column], matrix.col(column));
     }
     addConstant(rest);
     return rest;
 }
 
 bool Design::operator==(const Design& other) const {
-    return names == other.names && roles == other.roles && censored == other.censored && identical(matrix, other.matrix);
+    return names == other.names && roles == other.roles && censored == other.censored &&
+           identical(matrix, other.matrix);
 }
 
 void addConditions(Design& design, const std::vector<Event>& events, const ResponseModel& model, ScanTimes times) {

@@ -50,7 +50,8 @@ double Distribution::toZ(double statistic) const {
         return std::copysign(zOfLogUpperTail(logP), statistic);
     }
     const double explained = effectDof * std::max(statistic, 1e-12);
-    if (statistic < 1) return -zOfLogUpperTail(logIncompleteBeta(effectDof / 2, dof / 2, explained / (dof + explained)));
+    if (statistic < 1)
+        return -zOfLogUpperTail(logIncompleteBeta(effectDof / 2, dof / 2, explained / (dof + explained)));
     return zOfLogUpperTail(logIncompleteBeta(dof / 2, effectDof / 2, dof / (dof + explained)));
 }
 
@@ -82,7 +83,8 @@ double Distribution::fromZ(double z) const {
     const double tail = std::clamp(isT ? 2 * upperTail(std::abs(z)) : upperTail(z), smallestTail, 1.0);
     double explained = 0;
     const double unexplained = boost::math::ibeta_inv(dof / 2, isT ? 0.5 : effectDof / 2, tail, &explained, InDouble());
-    return isT ? std::copysign(std::sqrt(dof * explained / unexplained), z) : dof * explained / (effectDof * unexplained);
+    return isT ? std::copysign(std::sqrt(dof * explained / unexplained), z)
+               : dof * explained / (effectDof * unexplained);
 }
 
 double Distribution::fromCorrelation(double correlation) const {

@@ -14,7 +14,8 @@ Buffer<float> RunFit::residuals(Backend& backend, bool whitened, float length) c
     return out;
 }
 
-Fitter::Fitter(Backend& backend, Basis basis, NoiseModel noise) : backend_(backend), basis_(std::move(basis)), noise_(noise) {
+Fitter::Fitter(Backend& backend, Basis basis, NoiseModel noise)
+    : backend_(backend), basis_(std::move(basis)), noise_(noise) {
     Matrix columns = noise.order == 0 ? basis_.q : whiteningBasis(basis_);
     rank_ = static_cast<int>(columns.cols());
     rows_ = uploadMatrix(backend, basis_.q.transpose());
@@ -39,25 +40,34 @@ RunFit Fitter::fit(const Buffer<float>& series, const Smoother* pool) const {
     const auto rows = [&](Index count) { return backend_.allocate(count, series.columns); };
     const Index retained = basis_.retained;
     const auto projections = rows(columns_.columns);
-    RunFit fit{.basis = basis_, .centred = constantShare_.given(), .series = series, .basisRows = rows_,
+    RunFit fit{.basis = basis_,
+               .centred = constantShare_.given(),
+               .series = series,
+               .basisRows = rows_,
                .projections = projections.part(rank_ - rows_.rows, rows_.rows),
-               .estimates = projections.part(rank_ - retained, retained), .residualSquares = rows(1), .mean = rows(1)};
+               .estimates = projections.part(rank_ - retained, retained),
+               .residualSquares = rows(1),
+               .mean = rows(1)};
     if (noise_.order == 0 && retained == 1) fit.lastT = rows(1);
     const auto lagProduct = usesLaggedProjections(noise_) ? rows(1) : Buffer<float>();
-    backend_.run(FitOls{series, columns_, constantShare_, rank_, static_cast<float>(basis_.keptScans()), static_cast<float>(basis_.dof()),
-                        projections, fit.residualSquares, fit.mean, fit.lastT, lagProduct});
+    backend_.run(FitOls{series, columns_, constantShare_, rank_, static_cast<float>(basis_.keptScans()),
+                        static_cast<float>(basis_.dof()), projections, fit.residualSquares, fit.mean, fit.lastT,
+                        lagProduct});
     if (noise_.order == 0) return fit;
 
     fit.filter = rows(noise_.order + 1);
     const auto sides = rows(rank_ + 1);
     const Whitened whitened{fit.filter, sides.slice(0, rank_), sides.slice(rank_, 1)};
     if (usesLaggedProjections(noise_)) {
-        backend_.run(ProjectWhitenedAr1{series, columns_, projections, fit.residualSquares, lagProduct, lagGram_, correction_, whitened});
+        backend_.run(ProjectWhitenedAr1{series, columns_, projections, fit.residualSquares, lagProduct, lagGram_,
+                                        correction_, whitened});
     } else {
-        auto correlation = rows(noise_.order);
-        backend_.run(ResidualCorrelation{series, rows_, fit.projections, correction_, {}, correlation, {}});
-        if (noise_.pooled) correlation = pool->fromPacked(correlation);
-        backend_.run(ProjectWhitened{series, columns_, correlation, whitened});
+        const int order = noise_.order;
+        auto lags = rows(order + 1);
+        backend_.run(ResidualCorrelation{
+            series, rows_, fit.projections, correction_, {}, lags.slice(1, order), {}, lags.slice(0, 1)});
+        if (noise_.pooled) lags = pool->fromPacked(lags);
+        backend_.run(ProjectWhitened{series, columns_, lags.slice(1, order), lags.slice(0, 1), whitened});
     }
     fit.estimates = rows(retained);
     fit.factor = rows(triangle(retained));
@@ -68,12 +78,15 @@ RunFit Fitter::fit(const Buffer<float>& series, const Smoother* pool) const {
 // In smoothed data neighbours share their noise, so the pool must be wider to hold as many independent estimates.
 Smoother noisePool(Backend& backend, const Mask& mask, double dataFwhmMm) {
     const Point ofOneVoxel = mask.geometry.voxelSize() * fwhmPerSigma;
-    return {backend, mask, (ofOneVoxel.array().square() + std::pow(1.5 * dataFwhmMm, 2)).sqrt()};
+    return {backend, mask, (ofOneVoxel.array().square() + std::pow(3 * dataFwhmMm, 2)).sqrt()};
 }
 
-ContrastEvaluator::ContrastEvaluator(Backend& backend, const std::vector<RunFit>& fits, const std::vector<Matrix>& weights, bool isF)
-    : backend_(backend), distribution_{isF ? StatisticKind::F : StatisticKind::T, 0, static_cast<double>(weights[0].rows())},
-      weights_(fits.size()), testsLastColumn_(!isF && fits.size() == 1 && fits[0].lastT.given() && weights[0](0, 0) > 0) {
+ContrastEvaluator::ContrastEvaluator(Backend& backend, const std::vector<RunFit>& fits,
+                                     const std::vector<Matrix>& weights, bool isF)
+    : backend_(backend), distribution_{isF ? StatisticKind::F : StatisticKind::T, 0,
+                                       static_cast<double>(weights[0].rows())},
+      weights_(fits.size()),
+      testsLastColumn_(!isF && fits.size() == 1 && fits[0].lastT.given() && weights[0](0, 0) > 0) {
     for (std::size_t run = 0; run < fits.size(); ++run) {
         if (weights[run].norm() == 0) continue;
         const Basis& basis = fits[run].basis;
@@ -86,14 +99,17 @@ ContrastEvaluator::ContrastEvaluator(Backend& backend, const std::vector<RunFit>
 ContrastEvaluator::Maps ContrastEvaluator::evaluate(const std::vector<RunFit>& fits, bool inPercent) const {
     const Index voxels = fits[0].series.columns;
     const auto rows = static_cast<Index>(distribution_.effectDof);
-    Maps maps{backend_.zeros(rows, voxels), backend_.zeros(triangle(rows), voxels), testsLastColumn_ ? fits[0].lastT : backend_.allocate(1, voxels)};
+    Maps maps{backend_.zeros(rows, voxels), backend_.zeros(triangle(rows), voxels),
+              testsLastColumn_ ? fits[0].lastT : backend_.allocate(1, voxels)};
     for (std::size_t run = 0; run < fits.size(); ++run) {
         if (!weights_[run].given()) continue;
         const RunFit& fit = fits[run];
-        backend_.run(AddContrast{fit.estimates, fit.factor, fit.residualSquares, inPercent ? In(fit.mean) : In(), fit.series.slice(0, 1),
-                                 weights_[run], static_cast<float>(fit.basis.dof()), maps.effect, maps.covariance});
+        backend_.run(AddContrast{fit.estimates, fit.factor, fit.residualSquares, inPercent ? In(fit.mean) : In(),
+                                 fit.series.slice(0, 1), weights_[run], static_cast<float>(fit.basis.dof()),
+                                 maps.effect, maps.covariance});
     }
-    if (!testsLastColumn_) backend_.run(Statistic{maps.effect, maps.covariance, distribution_.kind == StatisticKind::F, maps.statistic});
+    if (!testsLastColumn_)
+        backend_.run(Statistic{maps.effect, maps.covariance, distribution_.kind == StatisticKind::F, maps.statistic});
     return maps;
 }
 
@@ -109,7 +125,8 @@ StatMap ContrastEvaluator::download(const std::string& name, const Maps& maps) c
 
 Vector filtered(const Vector& series, const Vector& filter) {
     Vector out = Vector::Zero(series.size());
-    for (Index lag = 0; lag < filter.size(); ++lag) out.tail(series.size() - lag) += filter[lag] * series.head(series.size() - lag);
+    for (Index lag = 0; lag < filter.size(); ++lag)
+        out.tail(series.size() - lag) += filter[lag] * series.head(series.size() - lag);
     return out;
 }
 
@@ -124,7 +141,8 @@ Vector fittedSeries(const Basis& basis, const Vector& series, const Vector& filt
     for (Index column = 0; column < both.cols(); ++column) both.col(column) = filtered(both.col(column), filter);
     const Matrix gram = Matrix(both.transpose() * both) - Matrix(start.transpose() * start);
     const Index count = columns.cols();
-    const Vector estimates = pseudoInverse(gram.topLeftCorner(count, count), 1e-12) * Vector(gram.col(count).head(count));
+    const Vector estimates =
+        pseudoInverse(gram.topLeftCorner(count, count), 1e-12) * Vector(gram.col(count).head(count));
     return basis.q * Vector(estimates.tail(basis.q.cols()));
 }
 

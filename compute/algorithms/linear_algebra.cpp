@@ -5,7 +5,8 @@
 
 namespace boldscope {
 
-// Gram–Schmidt, twice over for full precision. A pivoted QR would blame whichever column is shortest, not the later one.
+// Gram–Schmidt, twice over for full precision. A pivoted QR would blame whichever column is shortest, not the later
+// one.
 Matrix extendBasis(const Matrix& known, const Matrix& columns, std::vector<int>* dependent) {
     Matrix basis = sideBySide(known, columns);
     Index count = known.cols();

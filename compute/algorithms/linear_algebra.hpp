@@ -27,7 +27,8 @@ Buffer<float> uploadMatrix(Backend& backend, const Matrix& matrix);
 /// The value below which `share` of the values lie; 0 if there are none.
 template <class T> T quantile(std::vector<T> values, double share) {
     if (values.empty()) return 0;
-    const auto place = values.begin() + std::min(std::ssize(values) - 1, static_cast<Index>(share * static_cast<double>(values.size())));
+    const auto place = values.begin() +
+                       std::min(std::ssize(values) - 1, static_cast<Index>(share * static_cast<double>(values.size())));
     std::nth_element(values.begin(), place, values.end());
     return *place;
 }

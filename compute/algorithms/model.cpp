@@ -45,7 +45,8 @@ private:
 };
 
 /// Per run, the contrast's independent rows as weights on all columns of the basis.
-std::vector<Matrix> weightsOf(const Contrast& contrast, const std::vector<Design>& designs, const std::vector<Coordinates>& runs) {
+std::vector<Matrix> weightsOf(const Contrast& contrast, const std::vector<Design>& designs,
+                              const std::vector<Coordinates>& runs) {
     const Index count = std::ssize(contrast.columns);
     std::vector<Matrix> unique;
     Vector lengths = Vector::Zero(count);
@@ -67,8 +68,9 @@ std::vector<Matrix> weightsOf(const Contrast& contrast, const std::vector<Design
     if (contrast.isF && rows.rows() > 1) rows = orthonormal(rows.transpose()).transpose();
     const Matrix solved = rows * pseudoInverse(information, dependenceTolerance * dependenceTolerance);
     if ((solved * information - rows).norm() > 1e-4 * rows.norm()) {
-        refuse("contrast '{}' cannot be estimated: the design does not tell {} from its other columns, or no scan has it",
-               contrast.name, fmt::join(contrast.columns, ", "));
+        refuse(
+            "contrast '{}' cannot be estimated: the design does not tell {} from its other columns, or no scan has it",
+            contrast.name, fmt::join(contrast.columns, ", "));
     }
     for (Matrix& part : unique) part = solved * part.transpose();
     return unique;
@@ -84,7 +86,9 @@ std::vector<int> taskColumns(const Design& design) {
 
 } // namespace
 
-bool Basis::spansConstant() const { return constantShare().squaredNorm() > static_cast<double>(keptScans()) * (1 - 1e-9); }
+bool Basis::spansConstant() const {
+    return constantShare().squaredNorm() > static_cast<double>(keptScans()) * (1 - 1e-9);
+}
 
 Basis basisOf(const Design& design) {
     // The last columns are the plainest, so a condition that copies the constant gets the blame.
@@ -93,7 +97,8 @@ Basis basisOf(const Design& design) {
     Basis basis{extendBasis(Matrix(reversed.rows(), 0), reversed, &dependent), 0, design.censored, {}};
     for (const int column : dependent) basis.dependent.push_back(design.names[design.names.size() - 1 - column]);
     if (basis.dof() < 1) {
-        refuse("the design has {} columns for {} usable scans, which leaves no degrees of freedom", design.names.size(), basis.keptScans());
+        refuse("the design has {} columns for {} usable scans, which leaves no degrees of freedom", design.names.size(),
+               basis.keptScans());
     }
     return basis;
 }
@@ -103,12 +108,14 @@ Model modelOf(const std::vector<Design>& designs, const std::vector<Contrast>& c
     std::vector<Coordinates> runs;
     for (const Design& design : designs) runs.emplace_back(design, model.bases.emplace_back(basisOf(design)));
     for (const Contrast& contrast : contrasts) {
-        model.weights.push_back(concerning(contrast.isF ? "f-contrast" : "contrast", [&] { return weightsOf(contrast, designs, runs); }));
+        model.weights.push_back(
+            concerning(contrast.isF ? "f-contrast" : "contrast", [&] { return weightsOf(contrast, designs, runs); }));
     }
     for (std::size_t run = 0; run < runs.size(); ++run) {
         Basis& basis = model.bases[run];
         Matrix retained = runs[run].uniqueSpace(taskColumns(designs[run]));
-        for (const auto& weights : model.weights) retained = sideBySide(retained, extendBasis(retained, weights[run].transpose()));
+        for (const auto& weights : model.weights)
+            retained = sideBySide(retained, extendBasis(retained, weights[run].transpose()));
         const Index rank = basis.q.cols();
         basis.q = basis.q * sideBySide(extendBasis(retained, Matrix::Identity(rank, rank)), retained);
         basis.retained = static_cast<int>(retained.cols());
@@ -123,7 +130,8 @@ Vector varianceInflation(const Design& design) {
     for (int column = 0; column < inflation.size(); ++column) {
         const auto values = design.matrix.col(column).array();
         const double unique = coordinates.unique({column}).squaredNorm();
-        inflation[column] = unique > 0 ? std::max(1.0, (values - values.mean()).square().sum() / unique) : std::numeric_limits<double>::infinity();
+        inflation[column] = unique > 0 ? std::max(1.0, (values - values.mean()).square().sum() / unique)
+                                       : std::numeric_limits<double>::infinity();
     }
     return inflation;
 }

@@ -32,7 +32,8 @@ ScanSurvey surveyScans(In onHost) {
     Eigen::MatrixXf sample(stretches * stretch, onHost.rows);
     std::vector<float> means(onHost.rows);
     parallelFor(onHost.rows, [&](Index scan) {
-        for (Index i = 0; i < stretches; ++i) std::copy_n(onHost.row(scan) + i * step, stretch, &sample(i * stretch, scan));
+        for (Index i = 0; i < stretches; ++i)
+            std::copy_n(onHost.row(scan) + i * step, stretch, &sample(i * stretch, scan));
         means[scan] = sample.col(scan).mean();
     });
     ScanSurvey survey{leadingOutliers(means)};
@@ -52,7 +53,8 @@ ScanSurvey surveyScans(In onHost) {
 std::optional<std::string> whyNotRegistrable(const Image& reference) {
     const Shape shape = reference.geometry.shape;
     if (const int slices = std::min({shape.x, shape.y, shape.z}); slices < fewestSlices) {
-        return "it has " + std::to_string(slices) + (slices == 1 ? " slice" : " slices") + ", and realignment needs " + std::to_string(fewestSlices);
+        return "it has " + std::to_string(slices) + (slices == 1 ? " slice" : " slices") + ", and realignment needs " +
+               std::to_string(fewestSlices);
     }
     if (10 * std::ranges::count_if(reference.values, [](float value) { return value != 0; }) < shape.voxels()) {
         return "only a few regions hold data, and their fixed edges hide any motion";
@@ -66,7 +68,9 @@ MotionEstimator::MotionEstimator(Backend& backend, const Volumes& reference) : b
         const Volumes next = shrunk(backend, level, spacing);
         if (!levels_.empty() && next.geometry.shape == level.geometry.shape) break;
         level = next;
-        levels_.emplace_back(spacing, PhaseTarget(backend, level.geometry, Resampler::forFilters(backend, level, {0}, {Transform::Identity()}, level.geometry)));
+        levels_.emplace_back(
+            spacing, PhaseTarget(backend, level.geometry,
+                                 Resampler::forFilters(backend, level, {0}, {Transform::Identity()}, level.geometry)));
     }
 }
 
@@ -74,13 +78,15 @@ std::vector<Alignment> MotionEstimator::estimate(const Volumes& run) const {
     std::vector<int> scans(run.scans.rows);
     std::iota(scans.begin(), scans.end(), 0);
     std::vector<Volumes> pyramid{run};
-    for (std::size_t level = 1; level < levels_.size(); ++level) pyramid.push_back(shrunk(backend_, pyramid.back(), levels_[level].first));
+    for (std::size_t level = 1; level < levels_.size(); ++level)
+        pyramid.push_back(shrunk(backend_, pyramid.back(), levels_[level].first));
     std::vector<Alignment> alignments(scans.size());
     for (Index level = std::ssize(levels_) - 1; level >= 0; --level) {
         const auto& [spacing, target] = levels_[level];
         target.refine(pyramid[level], scans, alignments, {.toleranceMm = spacing * (level == 0 ? 0.004 : 0.04)});
     }
-    for (Alignment& alignment : alignments) alignment.converged = alignment.converged && alignment.agreement > leastAgreement;
+    for (Alignment& alignment : alignments)
+        alignment.converged = alignment.converged && alignment.agreement > leastAgreement;
     return alignments;
 }
 

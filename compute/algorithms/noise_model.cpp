@@ -23,7 +23,9 @@ NoiseModel noiseModelFor(const std::string& name, double trSeconds, const Basis&
     }
     const int order = std::stoi(name.substr(2));
     if (order > affordable) {
-        throw InputError(fmt::format("{} degrees of freedom are too few to estimate {} noise; use --noise auto or ols", basis.dof(), name), "noise");
+        throw InputError(fmt::format("{} degrees of freedom are too few to estimate {} noise; use --noise auto or ols",
+                                     basis.dof(), name),
+                         "noise");
     }
     return {order, order > 1};
 }
@@ -81,7 +83,9 @@ Matrix laggedGrams(const Matrix& whitening, int order) {
             for (Index row = 0; row < blocks; ++row) {
                 for (Index column = 0; column <= row; ++column) {
                     table.block<1, entries>(triangle(i) + j, (triangle(row) + column) * entries) =
-                        both.block<solveBlock, solveBlock>(row * solveBlock, column * solveBlock).reshaped<Eigen::RowMajor>().transpose();
+                        both.block<solveBlock, solveBlock>(row * solveBlock, column * solveBlock)
+                            .reshaped<Eigen::RowMajor>()
+                            .transpose();
                 }
             }
             gram -= whitening.row(i).transpose() * whitening.row(j);

@@ -21,8 +21,8 @@ Matrix biasCorrection(const Basis& basis, int order);
 /// Each row replaced by the sum of the rows `lag` before and after it.
 Matrix neighbourSums(const Matrix& columns, Index lag);
 
-/// The basis as the whitened fit needs it: zero columns up to a whole block, an indicator for each censored scan, and Q.
-/// With the indicators the fit is the exact generalised least squares of the scans that are kept.
+/// The basis as the whitened fit needs it: zero columns up to a whole block, an indicator for each censored scan, and
+/// Q. With the indicators the fit is the exact generalised least squares of the scans that are kept.
 Matrix whiteningBasis(const Basis& basis);
 
 /// The matrices Gᵢⱼ for which QᵀΣ⁻¹Q = Σ aᵢaⱼGᵢⱼ under any filter a, laid out for SolveWhitened.

@@ -4,7 +4,8 @@
 
 namespace boldscope {
 
-Normalisation::Normalisation(const Mask& native, const Mask& target, const Transform& toRun) : mask_{target.geometry, {}} {
+Normalisation::Normalisation(const Mask& native, const Mask& target, const Transform& toRun)
+    : mask_{target.geometry, {}} {
     const auto slots = native.slots();
     const Transform toNative = native.geometry.toWorld.inverse() * toRun * target.geometry.toWorld;
     for (const int voxel : target.voxels) {
@@ -25,7 +26,8 @@ Normalisation::Normalisation(const Mask& native, const Mask& target, const Trans
         mask_.voxels.push_back(voxel);
         sources_.push_back(sources);
     }
-    coverage_ = static_cast<double>(mask_.size()) * std::abs(toNative.linear().determinant()) / static_cast<double>(native.size());
+    coverage_ = static_cast<double>(mask_.size()) * std::abs(toNative.linear().determinant()) /
+                static_cast<double>(native.size());
 }
 
 void Normalisation::interpolate(const float* from, float* to) const {
@@ -42,7 +44,8 @@ StatMap Normalisation::resample(const StatMap& map) const {
         if (!values.empty()) interpolate(values.data(), result.data());
         return result;
     };
-    StatMap result{map.name, map.distribution, resampled(map.statistic), {}, resampled(map.effect), resampled(map.variance)};
+    StatMap result{map.name, map.distribution,      resampled(map.statistic),
+                   {},       resampled(map.effect), resampled(map.variance)};
     for (std::size_t slot = 0; slot < result.effect.size(); ++slot) {
         result.statistic[slot] = result.variance[slot] > 0 ? result.effect[slot] / std::sqrt(result.variance[slot]) : 0;
     }

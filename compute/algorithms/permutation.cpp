@@ -26,7 +26,8 @@ std::vector<float> heightTable(const NullProblem& problem) {
     return table;
 }
 
-std::vector<float> observedMeasure(const NullProblem& problem, const StatMap& map, const VoxelGraph& graph, const Threshold& threshold) {
+std::vector<float> observedMeasure(const NullProblem& problem, const StatMap& map, const VoxelGraph& graph,
+                                   const Threshold& threshold) {
     std::vector<float> measure(map.z.size());
     if (threshold.method == Method::PermVoxel) {
         std::ranges::transform(map.z, measure.begin(), [&](float z) { return std::max(threshold.directed(z), 0.F); });
@@ -43,7 +44,8 @@ std::vector<float> observedMeasure(const NullProblem& problem, const StatMap& ma
         const auto forming = static_cast<float>(heightOfZ(problem, threshold.zOfLevel(threshold.clusterP)));
         for (const auto& slots : connectedSets(graph.view(), heights, sign, forming)) {
             double total = 0;
-            for (const int slot : slots) total += threshold.method == Method::PermMass ? std::abs(heights[slot]) - forming : 1;
+            for (const int slot : slots)
+                total += threshold.method == Method::PermMass ? std::abs(heights[slot]) - forming : 1;
             for (const int slot : slots) measure[slot] = static_cast<float>(total);
         }
     }
@@ -62,8 +64,12 @@ NullProblem groupNull(Backend& backend, const RunFit& fit, const Matrix& weights
     const Matrix tested = orthonormal(Matrix(q.rightCols(fit.basis.retained)) * weights.transpose());
     const Basis nuisance{extendBasis(tested, q)};
     const auto residuals = Fitter(backend, nuisance, {}).fit(fit.series).residuals(backend, false, 1);
-    NullProblem problem{residuals, sideBySide(tested, nuisance.q), static_cast<int>(tested.cols()), Exchange::FlipSigns,
-                        shuffledDistribution(isF, fit.basis.dof(), tested.cols()), isF};
+    NullProblem problem{residuals,
+                        sideBySide(tested, nuisance.q),
+                        static_cast<int>(tested.cols()),
+                        Exchange::FlipSigns,
+                        shuffledDistribution(isF, fit.basis.dof(), tested.cols()),
+                        isF};
     if (nuisance.spansConstant()) {
         // No permutation gives these residuals a mean, so the constant need not be multiplied with them.
         problem.exchange = Exchange::Permute;
@@ -72,8 +78,11 @@ NullProblem groupNull(Backend& backend, const RunFit& fit, const Matrix& weights
     return problem;
 }
 
-NullProblem firstLevelNull(Backend& backend, const std::vector<RunFit>& fits, const std::vector<Matrix>& weights, bool isF) {
-    const auto whitenedScans = [](const RunFit& fit) { return fit.series.rows - std::max<Index>(fit.filter.rows - 1, 0); };
+NullProblem firstLevelNull(Backend& backend, const std::vector<RunFit>& fits, const std::vector<Matrix>& weights,
+                           bool isF) {
+    const auto whitenedScans = [](const RunFit& fit) {
+        return fit.series.rows - std::max<Index>(fit.filter.rows - 1, 0);
+    };
     Index scans = 0;
     for (std::size_t run = 0; run < fits.size(); ++run) scans += weights[run].norm() > 0 ? whitenedScans(fits[run]) : 0;
     const auto residuals = backend.allocate(scans, fits[0].series.columns);
@@ -85,22 +94,30 @@ NullProblem firstLevelNull(Backend& backend, const std::vector<RunFit>& fits, co
         const Index own = whitenedScans(fits[run]);
         const auto length = static_cast<float>(std::sqrt(static_cast<double>(own) / static_cast<double>(scans)));
         backend.copyRows(fits[run].residuals(backend, true, length), residuals.slice(first, own));
-        regressors.middleRows(first, own) = Matrix(basis.q.bottomRightCorner(own, basis.retained)) * weights[run].transpose();
+        regressors.middleRows(first, own) =
+            Matrix(basis.q.bottomRightCorner(own, basis.retained)) * weights[run].transpose();
         first += own;
     }
     const Matrix design = orthonormal(regressors);
-    return {residuals, design, static_cast<int>(design.cols()), Exchange::Both,
-            shuffledDistribution(isF, static_cast<double>(scans - design.cols()), design.cols()), true};
+    return {residuals,
+            design,
+            static_cast<int>(design.cols()),
+            Exchange::Both,
+            shuffledDistribution(isF, static_cast<double>(scans - design.cols()), design.cols()),
+            true};
 }
 
 NullSampler::NullSampler(Backend& backend, NullProblem problem, const VoxelGraph& graph, const Threshold& threshold)
-    : backend_(backend), problem_(std::move(problem)), threshold_(threshold), graph_(graph.uploaded(backend)), heights_(backend.upload(heightTable(problem_))) {
+    : backend_(backend), problem_(std::move(problem)), threshold_(threshold), graph_(graph.uploaded(backend)),
+      heights_(backend.upload(heightTable(problem_))) {
     const Matrix columns = problem_.design * (threshold.sided == Sided::Negative ? -1 : 1);
     design_ = backend.upload(std::vector<double>(columns.data(), columns.data() + columns.size()));
 }
 
 Index NullSampler::batchSize() const {
-    const Index perShuffle = threshold_.method == Method::PermVoxel ? problem_.residuals.bytes() / 256 + 16 * design_.bytes() : problem_.residuals.pitch();
+    const Index perShuffle = threshold_.method == Method::PermVoxel
+                                 ? problem_.residuals.bytes() / 256 + 16 * design_.bytes()
+                                 : problem_.residuals.pitch();
     return std::min<Index>(roundUp(backend_.batchBytes() / perShuffle + 1, shuffleTile), 16384);
 }
 
@@ -114,7 +131,8 @@ Buffer<float> NullSampler::maxima(const Shuffles::Batch& shuffles) const {
     // With one tested column, F is t squared: both signs reach it, and the kernel's correlation keeps its sign.
     const bool signedF = problem_.distribution.kind == StatisticKind::F && problem_.tested == 1;
     const bool twoSided = threshold_.sided == Sided::Two;
-    ShuffledFit fit{problem_.residuals, tiles, problem_.tested, static_cast<int>(problem_.design.cols()) - problem_.tested, twoSided || signedF};
+    ShuffledFit fit{problem_.residuals, tiles, problem_.tested,
+                    static_cast<int>(problem_.design.cols()) - problem_.tested, twoSided || signedF};
     if (threshold_.method == Method::PermVoxel) {
         fit.maxima = maxima;
         backend_.run(fit);
@@ -128,19 +146,23 @@ Buffer<float> NullSampler::maxima(const Shuffles::Batch& shuffles) const {
         backend_.run(LargestTfce{in, maxima});
     } else {
         const double z = threshold_.zOfLevel(threshold_.clusterP);
-        const auto correlation = static_cast<float>(problem_.distribution.toCorrelation(problem_.distribution.fromZ(z)));
-        backend_.run(LargestCluster{in, correlation, static_cast<float>(heightOfZ(problem_, z)), threshold_.method == Method::PermMass, maxima});
+        const auto correlation =
+            static_cast<float>(problem_.distribution.toCorrelation(problem_.distribution.fromZ(z)));
+        backend_.run(LargestCluster{in, correlation, static_cast<float>(heightOfZ(problem_, z)),
+                                    threshold_.method == Method::PermMass, maxima});
     }
     return maxima.narrowed(count);
 }
 
-PermutationTest permutationTest(Backend& backend, const NullProblem& problem, const StatMap& map, const VoxelGraph& graph,
-    const Threshold& asked, Index permutations, std::uint64_t seed, const std::function<void(const NullDistribution&)>& report) {
+PermutationTest permutationTest(Backend& backend, const NullProblem& problem, const StatMap& map,
+                                const VoxelGraph& graph, const Threshold& asked, Index permutations, std::uint64_t seed,
+                                const std::function<void(const NullDistribution&)>& report) {
     const Threshold threshold = asked.forStatistic(map.distribution);
     const bool symmetric = threshold.sided == Sided::Two || map.distribution.kind == StatisticKind::F;
     Shuffles shuffles(problem.design, problem.exchange, symmetric, permutations, seed);
     const NullSampler sampler(backend, problem, graph, threshold);
-    PermutationTest test{{{}, shuffles.count(), shuffles.exhaustive()}, observedMeasure(problem, map, graph, threshold)};
+    PermutationTest test{{{}, shuffles.count(), shuffles.exhaustive()},
+                         observedMeasure(problem, map, graph, threshold)};
     auto& maxima = test.null.maxima;
     while (std::ssize(maxima) < shuffles.count()) {
         const auto batch = shuffles.next(sampler.batchSize());
@@ -150,12 +172,14 @@ PermutationTest permutationTest(Backend& backend, const NullProblem& problem, co
             found = problem.distribution.toZ(found);
         }
         std::ranges::sort(found);
-        std::inplace_merge(maxima.begin(), maxima.insert(maxima.end(), found.begin(), found.end()), maxima.end());
+        const auto added = maxima.insert(maxima.end(), found.begin(), found.end());
+        std::inplace_merge(maxima.begin(), added, maxima.end());
         backend.reportProgress(static_cast<double>(maxima.size()) / static_cast<double>(shuffles.count()));
         if (report) report(test.null);
     }
     test.familywiseP.resize(test.observed.size());
-    parallelFor(std::ssize(test.observed), [&](Index slot) { test.familywiseP[slot] = test.null.pOf(test.observed[slot]); });
+    parallelFor(std::ssize(test.observed),
+                [&](Index slot) { test.familywiseP[slot] = test.null.pOf(test.observed[slot]); });
     return test;
 }
 

@@ -19,7 +19,8 @@ struct NullProblem {
 /// subjects are permuted if it does not.
 NullProblem groupNull(Backend& backend, const RunFit& fit, const Matrix& weights, bool isF);
 /// The runs' whitened residuals against the contrast's regressor, permuted and flipped.
-NullProblem firstLevelNull(Backend& backend, const std::vector<RunFit>& fits, const std::vector<Matrix>& weights, bool isF);
+NullProblem firstLevelNull(Backend& backend, const std::vector<RunFit>& fits, const std::vector<Matrix>& weights,
+                           bool isF);
 
 /// Finds each shuffle's largest statistic, without ever building shuffled data.
 class NullSampler {
@@ -49,12 +50,13 @@ struct NullDistribution {
 
 struct PermutationTest {
     NullDistribution null;
-    std::vector<float> observed;    ///< each voxel's measure, in the null's units
-    std::vector<float> familywiseP; 
+    std::vector<float> observed; ///< each voxel's measure, in the null's units
+    std::vector<float> familywiseP;
 };
 
 /// `report` sees the null distribution as it fills in.
-PermutationTest permutationTest(Backend& backend, const NullProblem& problem, const StatMap& map, const VoxelGraph& graph,
-    const Threshold& asked, Index permutations, std::uint64_t seed, const std::function<void(const NullDistribution&)>& report = {});
+PermutationTest permutationTest(Backend& backend, const NullProblem& problem, const StatMap& map,
+                                const VoxelGraph& graph, const Threshold& asked, Index permutations, std::uint64_t seed,
+                                const std::function<void(const NullDistribution&)>& report = {});
 
 } // namespace boldscope

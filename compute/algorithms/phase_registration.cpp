@@ -39,11 +39,13 @@ QuadratureTaps gabor(int radius) {
     return taps;
 }
 
-Buffer<float> voxelMaps(Backend& backend, const Geometry& from, const std::vector<Transform>& transforms, const Geometry& grid) {
+Buffer<float> voxelMaps(Backend& backend, const Geometry& from, const std::vector<Transform>& transforms,
+                        const Geometry& grid) {
     const auto maps = hostBuffer(std::ssize(transforms), 12);
     const Transform toSource = from.toWorld.inverse();
     for (Index i = 0; i < maps.rows; ++i) {
-        Eigen::Matrix<float, 3, 4, Eigen::RowMajor>::Map(maps.row(i)) = (toSource * transforms[i] * grid.toWorld).affine().cast<float>();
+        Eigen::Matrix<float, 3, 4, Eigen::RowMajor>::Map(maps.row(i)) =
+            (toSource * transforms[i] * grid.toWorld).affine().cast<float>();
     }
     return backend.upload(maps);
 }
@@ -69,7 +71,8 @@ Buffer<float> withSpareRows(Backend& backend, Index rows, Index columns) {
 
 QuadratureFilters quadratureFilters(Shape shape) {
     QuadratureFilters filters{};
-    for (int axis = 0; axis < 3; ++axis) filters.along[axis] = gabor(std::clamp((shape[axis] - 2) / 4, 1, quadratureRadius));
+    for (int axis = 0; axis < 3; ++axis)
+        filters.along[axis] = gabor(std::clamp((shape[axis] - 2) / 4, 1, quadratureRadius));
     return filters;
 }
 
@@ -79,25 +82,42 @@ NormalEquations::NormalEquations(const double* sums) {
         for (int column = 0; column < 12; ++column) {
             const int low = std::min(row % 4, column % 4);
             const int monomial = low * (7 - low) / 2 + std::max(row % 4, column % 4);
-            a(row, column) = sums[(triangle(std::max(row, column) / 4) + std::min(row, column) / 4) * quadraticMonomials + monomial];
+            a(row, column) =
+                sums[(triangle(std::max(row, column) / 4) + std::min(row, column) / 4) * quadraticMonomials + monomial];
         }
         h[row] = linear[row];
     }
     agreement = linear[12] > 0 ? linear[13] / linear[12] : 0;
 }
 
-Buffer<float> Resampler::interpolate(Backend& backend, const Volumes& volumes, const std::vector<Transform>& transforms, const Geometry& grid, bool overwrite) {
+Buffer<float> Resampler::interpolate(Backend& backend, const Volumes& volumes, const std::vector<Transform>& transforms,
+                                     const Geometry& grid, bool overwrite) {
     const bool inPlace = overwrite && volumes.geometry.shape == grid.shape;
     auto out = inPlace ? volumes.scans : backend.zeros(volumes.scans.rows, grid.shape.voxels());
-    backend.run(Resample{volumes.scans, volumes.geometry.shape, {}, voxelMaps(backend, volumes.geometry, transforms, grid),
-                         backend.upload(splinePrefilter()), -0.5F, 0, grid.shape, out});
+    backend.run(Resample{volumes.scans,
+                         volumes.geometry.shape,
+                         {},
+                         voxelMaps(backend, volumes.geometry, transforms, grid),
+                         backend.upload(splinePrefilter()),
+                         -0.5F,
+                         0,
+                         grid.shape,
+                         out});
     return out;
 }
 
-Buffer<float> Resampler::forFilters(Backend& backend, const Volumes& volumes, const std::vector<int>& scans, const std::vector<Transform>& transforms, const Geometry& grid) {
+Buffer<float> Resampler::forFilters(Backend& backend, const Volumes& volumes, const std::vector<int>& scans,
+                                    const std::vector<Transform>& transforms, const Geometry& grid) {
     auto out = withSpareRows(backend, std::ssize(scans), grid.shape.voxels());
-    backend.run(Resample{volumes.scans, volumes.geometry.shape, backend.upload(scans), voxelMaps(backend, volumes.geometry, transforms, grid),
-                         {}, 0.5F, std::numeric_limits<float>::quiet_NaN(), grid.shape, out});
+    backend.run(Resample{volumes.scans,
+                         volumes.geometry.shape,
+                         backend.upload(scans),
+                         voxelMaps(backend, volumes.geometry, transforms, grid),
+                         {},
+                         0.5F,
+                         std::numeric_limits<float>::quiet_NaN(),
+                         grid.shape,
+                         out});
     return out;
 }
 
@@ -112,7 +132,8 @@ Volumes shrunk(Backend& backend, const Volumes& volumes, double spacingMm) {
     Volumes result = volumes;
     const Point factor = by.cast<double>();
     result.geometry.shape = {from.x / by.x(), from.y / by.y(), from.z / by.z()};
-    result.geometry.toWorld = volumes.geometry.toWorld * Eigen::Translation3d((factor - Point::Ones()) / 2) * Eigen::Scaling(factor);
+    result.geometry.toWorld =
+        volumes.geometry.toWorld * Eigen::Translation3d((factor - Point::Ones()) / 2) * Eigen::Scaling(factor);
     result.scans = backend.zeros(volumes.scans.rows, result.geometry.shape.voxels());
     backend.run(Shrink{volumes.scans, from, {by.x(), by.y(), by.z()}, result.geometry.shape, result.scans});
     return result;
@@ -163,7 +184,8 @@ double PhaseTarget::step(const NormalEquations& equations, bool affine, Transfor
     return solution.norm();
 }
 
-void PhaseTarget::refine(const Volumes& moving, const std::vector<int>& scans, std::vector<Alignment>& alignments, const PhaseOptions& options) const {
+void PhaseTarget::refine(const Volumes& moving, const std::vector<int>& scans, std::vector<Alignment>& alignments,
+                         const PhaseOptions& options) const {
     const Index batch = std::max<Index>(1, backend_.batchBytes() / (geometry_.shape.voxels() * Index{sizeof(float)}));
     for (Index first = 0; first < std::ssize(scans); first += batch) {
         std::vector<int> active(std::min(batch, std::ssize(scans) - first));
@@ -176,7 +198,8 @@ void PhaseTarget::refine(const Volumes& moving, const std::vector<int>& scans, s
                 transforms.push_back(alignments[index].transform);
             }
             const auto sums = backend_.allocate<double>(std::ssize(active), sumCount<AMatrix>);
-            backend_.run(AMatrix{Resampler::forFilters(backend_, moving, rows, transforms, geometry_), geometry_.shape, filters_, responses_, gradients_, options.ignorePolarity, sums});
+            backend_.run(AMatrix{Resampler::forFilters(backend_, moving, rows, transforms, geometry_), geometry_.shape,
+                                 filters_, responses_, gradients_, options.ignorePolarity, sums});
             const auto onHost = backend_.download(sums);
             parallelFor(onHost.rows, [&](Index i) {
                 Alignment& alignment = alignments[active[i]];

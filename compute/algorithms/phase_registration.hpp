@@ -36,9 +36,11 @@ struct NormalEquations {
 class Resampler {
 public:
     /// For data: the spline interpolates, and the field of view ends half a voxel beyond the outermost centres.
-    static Buffer<float> interpolate(Backend& backend, const Volumes& volumes, const std::vector<Transform>& transforms, const Geometry& grid, bool overwrite = false);
+    static Buffer<float> interpolate(Backend& backend, const Volumes& volumes, const std::vector<Transform>& transforms,
+                                     const Geometry& grid, bool overwrite = false);
     /// For registration: slightly smoothed, and NaN near and past the edge. `scans` picks each transform's volume.
-    static Buffer<float> forFilters(Backend& backend, const Volumes& volumes, const std::vector<int>& scans, const std::vector<Transform>& transforms, const Geometry& grid);
+    static Buffer<float> forFilters(Backend& backend, const Volumes& volumes, const std::vector<int>& scans,
+                                    const std::vector<Transform>& transforms, const Geometry& grid);
 };
 
 /// Volumes averaged in blocks, to voxels of at most about `spacingMm`. An axis keeps enough voxels for the filters.
@@ -51,7 +53,8 @@ public:
     PhaseTarget(Backend& backend, Geometry grid, const Buffer<float>& sampled, const Buffer<float>& weight = {});
 
     /// Improves each alignment until its step is negligible. `scans` picks each one's volume. All go in batches.
-    void refine(const Volumes& moving, const std::vector<int>& scans, std::vector<Alignment>& alignments, const PhaseOptions& options) const;
+    void refine(const Volumes& moving, const std::vector<int>& scans, std::vector<Alignment>& alignments,
+                const PhaseOptions& options) const;
 
 private:
     /// Takes one step, and returns how far it moved a point in the cortex, in millimetres.

@@ -24,8 +24,9 @@ std::array<double, 4> densities(const Distribution& distribution, double z) {
         const double k = distribution.effectDof;
         const double x = k * u / v;
         const auto term = [&](double d) {
-            return std::pow(2, 1 - d / 2) * std::exp(std::lgamma((v + k - d) / 2) - std::lgamma(v / 2) - std::lgamma(k / 2) +
-                                                     (k - d) / 2 * std::log(x) - (v + k - 2) / 2 * std::log1p(x));
+            return std::pow(2, 1 - d / 2) *
+                   std::exp(std::lgamma((v + k - d) / 2) - std::lgamma(v / 2) - std::lgamma(k / 2) +
+                            (k - d) / 2 * std::log(x) - (v + k - 2) / 2 * std::log1p(x));
         };
         density = {density[0], term(1), term(2) * ((v - 1) * x - (k - 1)),
                    term(3) * ((v - 1) * (v - 2) * x * x - (2 * v * k - v - k - 1) * x + (k - 1) * (k - 2))};
@@ -86,7 +87,8 @@ Resels reselsOf(const Mask& mask, const Point& fwhmVoxels) {
         std::array<bool, 8> whole{};
         for (unsigned axes = 0; axes < 8; ++axes) {
             whole[axes] = stepped(mask, slots, voxel, place, axes) >= 0;
-            for (unsigned part = 1; part < axes; ++part) whole[axes] = whole[axes] && ((part & ~axes) != 0 || whole[part]);
+            for (unsigned part = 1; part < axes; ++part)
+                whole[axes] = whole[axes] && ((part & ~axes) != 0 || whole[part]);
             cells[axes] += whole[axes] ? 1 : 0;
         }
     }
@@ -95,7 +97,8 @@ Resels reselsOf(const Mask& mask, const Point& fwhmVoxels) {
         double size = 1;
         for (int axis = 0; axis < 3; ++axis) size /= (axes >> axis & 1U) != 0 ? fwhmVoxels[axis] : 1;
         for (unsigned larger = axes; larger < 8; ++larger) {
-            if ((larger & axes) == axes) resels[std::popcount(axes)] += (std::popcount(larger ^ axes) % 2 == 0 ? size : -size) * cells[larger];
+            if ((larger & axes) == axes)
+                resels[std::popcount(axes)] += (std::popcount(larger ^ axes) % 2 == 0 ? size : -size) * cells[larger];
         }
     }
     return resels;

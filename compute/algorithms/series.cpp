@@ -4,10 +4,12 @@
 
 namespace boldscope {
 
-Buffer<float> correctSliceTiming(Backend& backend, const Volumes& run, const SliceTimes& times, double trSeconds, double referenceSeconds, const std::vector<int>& kept, bool overwrite) {
+Buffer<float> correctSliceTiming(Backend& backend, const Volumes& run, const SliceTimes& times, double trSeconds,
+                                 double referenceSeconds, const std::vector<int>& kept, bool overwrite) {
     std::vector<float> shift(run.scans.columns);
     for (Index voxel = 0; voxel < std::ssize(shift); ++voxel) {
-        shift[voxel] = static_cast<float>((referenceSeconds - times.seconds[run.geometry.place(voxel)[times.axis]]) / trSeconds);
+        shift[voxel] =
+            static_cast<float>((referenceSeconds - times.seconds[run.geometry.place(voxel)[times.axis]]) / trSeconds);
     }
     std::vector<int> source(run.scans.rows);
     for (int scan = 0; scan < std::ssize(source); ++scan) {
@@ -38,7 +40,8 @@ GlobalSignals globalSignals(Backend& backend, const Buffer<float>& volumes, cons
     return signals;
 }
 
-Buffer<float> gatherWindows(Backend& backend, const Buffer<float>& image, const std::vector<std::array<int, 2>>& corners, int width, int height) {
+Buffer<float> gatherWindows(Backend& backend, const Buffer<float>& image,
+                            const std::vector<std::array<int, 2>>& corners, int width, int height) {
     const auto origins = hostBuffer<int>(2, std::ssize(corners));
     for (Index i = 0; i < origins.columns; ++i) {
         origins.row(0)[i] = corners[i][0];

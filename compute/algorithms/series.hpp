@@ -12,7 +12,8 @@ struct SliceTimes {
 };
 
 /// Moves every slice to `referenceSeconds` within its scan. Only the `kept` scans are used or changed.
-Buffer<float> correctSliceTiming(Backend& backend, const Volumes& run, const SliceTimes& times, double trSeconds, double referenceSeconds, const std::vector<int>& kept, bool overwrite);
+Buffer<float> correctSliceTiming(Backend& backend, const Volumes& run, const SliceTimes& times, double trSeconds,
+                                 double referenceSeconds, const std::vector<int>& kept, bool overwrite);
 
 struct MeanAndSpread {
     std::vector<float> mean;
@@ -29,6 +30,7 @@ struct GlobalSignals {
 GlobalSignals globalSignals(Backend& backend, const Buffer<float>& volumes, const Mask& mask);
 
 /// Windows of one size, cut from an image at the given corners, which wrap around its edges. A row each, on the host.
-Buffer<float> gatherWindows(Backend& backend, const Buffer<float>& image, const std::vector<std::array<int, 2>>& corners, int width, int height);
+Buffer<float> gatherWindows(Backend& backend, const Buffer<float>& image,
+                            const std::vector<std::array<int, 2>>& corners, int width, int height);
 
 } // namespace boldscope

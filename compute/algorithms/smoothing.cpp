@@ -16,8 +16,8 @@ std::vector<float> gaussianTaps(double sigmaVoxels, int length) {
 } // namespace
 
 Smoother::Smoother(Backend& backend, const Mask& mask, const Point& fwhmMm)
-    : backend_(backend), shape_(mask.geometry.shape), voxels_(backend.upload(mask.voxels)), slots_(backend.upload(mask.slots())),
-      gain_(backend.upload(std::vector<float>(mask.size(), 1))) {
+    : backend_(backend), shape_(mask.geometry.shape), voxels_(backend.upload(mask.voxels)),
+      slots_(backend.upload(mask.slots())), gain_(backend.upload(std::vector<float>(mask.size(), 1))) {
     const Point sigma = fwhmMm.cwiseQuotient(mask.geometry.voxelSize()) / fwhmPerSigma;
     for (int axis = 0; axis < 3; ++axis) taps_[axis] = backend.upload(gaussianTaps(sigma[axis], shape_[axis]));
     auto weights = backend.downloadRow(fromPacked(gain_));
@@ -27,7 +27,8 @@ Smoother::Smoother(Backend& backend, const Mask& mask, const Point& fwhmMm)
 
 Buffer<float> Smoother::fromVolumes(const Buffer<float>& volumes, bool overwrite) const {
     const bool inPlace = overwrite && backend_.onHost();
-    return apply(volumes, false, inPlace ? volumes.narrowed(voxels_.columns) : backend_.allocate(volumes.rows, voxels_.columns));
+    return apply(volumes, false,
+                 inPlace ? volumes.narrowed(voxels_.columns) : backend_.allocate(volumes.rows, voxels_.columns));
 }
 
 Buffer<float> Smoother::fromPacked(const Buffer<float>& values) const {

@@ -11,7 +11,8 @@ namespace boldscope {
 enum class Method { None, Z, T, P, Fdr, Bonferroni, RandomField, PermVoxel, PermExtent, PermMass, PermTfce };
 enum class Sided { Two, Positive, Negative };
 
-inline constexpr std::array methodNames{"none", "z", "t", "p", "fdr", "bonferroni", "rft", "perm-voxel", "perm-extent", "perm-mass", "perm-tfce"};
+inline constexpr std::array methodNames{"none", "z",          "t",           "p",         "fdr",      "bonferroni",
+                                        "rft",  "perm-voxel", "perm-extent", "perm-mass", "perm-tfce"};
 
 struct Threshold {
     Method method = Method::Fdr;
@@ -28,15 +29,17 @@ struct Threshold {
     /// The z beyond which a share `p` lies, in the tail or tails that are tested.
     double zOfLevel(double p) const { return zOfUpperTail(sided == Sided::Two ? p / 2 : p); }
     /// How far a value lies in a direction that is tested.
-    float directed(float value) const { return sided == Sided::Two ? std::abs(value) : (sided == Sided::Positive ? value : -value); }
+    float directed(float value) const {
+        return sided == Sided::Two ? std::abs(value) : (sided == Sided::Positive ? value : -value);
+    }
     std::vector<float> signs() const;
     bool operator==(const Threshold&) const = default;
 };
 
 struct Cluster {
     std::vector<int> slots;
-    std::vector<int> peaks; ///< the highest, then up to two more local maxima that lie 8 mm from the others
-    double mass = 0;        ///< the sum of |z| above the threshold
+    std::vector<int> peaks;            ///< the highest, then up to two more local maxima that lie 8 mm from the others
+    double mass = 0;                   ///< the sum of |z| above the threshold
     std::optional<double> familywiseP; ///< the least of its voxels', under a method that gives one
 };
 
@@ -56,7 +59,8 @@ struct Corrections {
     std::span<const float> familywiseP;
 };
 
-Thresholded applyThreshold(const StatMap& map, const Mask& mask, const VoxelGraph& graph, const Threshold& asked, const Corrections& corrections = {});
+Thresholded applyThreshold(const StatMap& map, const Mask& mask, const VoxelGraph& graph, const Threshold& asked,
+                           const Corrections& corrections = {});
 
 /// The level at which the same method would cut at `z`; for a slider. Not for permutation methods.
 double levelAt(const StatMap& map, const Thresholded& thresholded, double z);

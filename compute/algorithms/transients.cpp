@@ -23,7 +23,8 @@ struct Search {
     Buffer<float> best; ///< on the host
 };
 
-Search search(Backend& backend, const Buffer<float>& series, const Buffer<float>& correlation, const Buffer<float>& squares, int widths) {
+Search search(Backend& backend, const Buffer<float>& series, const Buffer<float>& correlation,
+              const Buffer<float>& squares, int widths) {
     const auto scales = backend.allocate(widths, series.columns);
     const auto best = backend.allocate(3, series.columns);
     backend.run(BoxcarScales{correlation, squares, static_cast<float>(series.rows), scales});
@@ -47,7 +48,8 @@ double logExceedances(double score) { return std::log(std::max(score, 1.0)) - st
 
 /// The best score exceeds s with probability 1 − exp(−K s exp(−s²/2)), the form for a scan statistic's peaks. This
 /// finds log K, by searching simulated noise that has the given autocorrelation.
-double logSearchSize(Backend& backend, const Eigen::MatrixXf& innovations, const std::vector<float>& correlation, Index scans, int widths) {
+double logSearchSize(Backend& backend, const Eigen::MatrixXf& innovations, const std::vector<float>& correlation,
+                     Index scans, int widths) {
     const int order = static_cast<int>(correlation.size());
     std::vector<float> memory(Index{2 * order + 1} * math::Number<float>::scratchStride);
     const math::Scratch<float> lags{memory.data()};
@@ -61,12 +63,15 @@ double logSearchSize(Backend& backend, const Eigen::MatrixXf& innovations, const
     for (int i = 0; i < order; ++i) past[i] = -lags[2 * order - i];
 
     Eigen::MatrixXf noise = innovations;
-    for (Index scan = order; scan < noise.cols(); ++scan) noise.col(scan) += noise.middleCols(scan - order, order) * past;
+    for (Index scan = order; scan < noise.cols(); ++scan)
+        noise.col(scan) += noise.middleCols(scan - order, order) * past;
     const auto series = hostBuffer(scans, simulatedSeries);
     const auto squares = hostBuffer(1, simulatedSeries);
     Eigen::VectorXf::Map(squares.data, simulatedSeries) = noise.rightCols(scans).rowwise().squaredNorm();
-    for (Index scan = 0; scan < scans; ++scan) std::copy_n(noise.rightCols(scans).col(scan).data(), simulatedSeries, series.row(scan));
-    auto scores = search(backend, backend.upload(series), backend.upload(profile), backend.upload(squares), widths).best.readRow(2);
+    for (Index scan = 0; scan < scans; ++scan)
+        std::copy_n(noise.rightCols(scans).col(scan).data(), simulatedSeries, series.row(scan));
+    auto scores = search(backend, backend.upload(series), backend.upload(profile), backend.upload(squares), widths)
+                      .best.readRow(2);
     for (float& score : scores) score = std::abs(score);
     return std::log(-std::log1p(-calibrationTail)) - logExceedances(quantile(scores, 1 - calibrationTail));
 }
@@ -93,7 +98,8 @@ std::vector<double> logSearchSizes(Backend& backend, const Buffer<float>& correl
         const auto own = std::span(ranked).subspan(i * (std::ssize(ranked) - members) / (colourClasses - 1), members);
         std::vector<float> mean(correlation.rows);
         for (const int voxel : own) {
-            for (Index lag = 0; lag < correlation.rows; ++lag) mean[lag] += correlation.row(lag)[voxel] / static_cast<float>(members);
+            for (Index lag = 0; lag < correlation.rows; ++lag)
+                mean[lag] += correlation.row(lag)[voxel] / static_cast<float>(members);
         }
         centres[i] = slowness[own[members / 2]];
         sizes[i] = logSearchSize(backend, innovations, mean, scans, widths);
@@ -118,7 +124,8 @@ Transients findTransients(Backend& backend, const Buffer<float>& residuals, cons
     for (int round = 0; round < 3; ++round) {
         const auto own = backend.allocate(std::max(widths - 1, 1), voxels);
         const auto squares = backend.allocate(1, voxels);
-        backend.run(ResidualCorrelation{residuals, {}, {}, {}, skipped.given() ? backend.upload(skipped) : skipped, own, squares});
+        backend.run(ResidualCorrelation{
+            residuals, {}, {}, {}, skipped.given() ? backend.upload(skipped) : skipped, own, squares});
         correlation = pool.fromPacked(own);
         found = search(backend, residuals, correlation, squares, widths);
         skipped = conspicuousStretches(found.best);
@@ -126,7 +133,8 @@ Transients findTransients(Backend& backend, const Buffer<float>& residuals, cons
     }
 
     const auto sizes = logSearchSizes(backend, backend.download(correlation), residuals.rows, widths);
-    Transients result{found.best.readRow(2), found.best.readRow(0), found.best.readRow(1), std::vector<float>(voxels), std::vector<float>(voxels), found.scales};
+    Transients result{found.best.readRow(2),      found.best.readRow(0),      found.best.readRow(1),
+                      std::vector<float>(voxels), std::vector<float>(voxels), found.scales};
     parallelFor(voxels, [&](Index voxel) {
         result.scans[voxel] += 1 - result.firstScan[voxel];
         const double logExpected = sizes[voxel] + logExceedances(std::abs(result.score[voxel]));

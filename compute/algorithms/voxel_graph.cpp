@@ -17,7 +17,8 @@ VoxelGraph::VoxelGraph(const Mask& mask, int connectivity) : cells(hostBuffer<in
     for (int i = 0; i < 27; ++i) {
         const Eigen::Vector3i step(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1);
         const int distance = step.cwiseAbs().sum();
-        if (distance > 0 && distance <= farthest) offsets.push_back(static_cast<int>(rimmed.at(step.x(), step.y(), step.z())));
+        if (distance > 0 && distance <= farthest)
+            offsets.push_back(static_cast<int>(rimmed.at(step.x(), step.y(), step.z())));
     }
     steps = hostRow(offsets);
 }

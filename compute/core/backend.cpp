@@ -6,7 +6,7 @@ namespace boldscope {
 
 void Backend::begin(RunContext context) {
     context_ = std::move(context);
-    
+
     stage_.clear();
     entries_.clear();
 }
@@ -24,8 +24,6 @@ void Backend::reportProgress(double fraction) const {
 void Backend::throwIfStopped() const {
     if (context_.stop.stop_requested()) throw Cancelled();
 }
-
-
 
 void Backend::measure(const char* name, Activity activity, Index bytes, const std::function<void()>& work) {
     throwIfStopped();

@@ -80,7 +80,7 @@ public:
     void enterStage(const std::string& stage);
     void reportProgress(double fraction) const;
     void throwIfStopped() const;
-    
+
     std::vector<Timing> timings();
 
 protected:
@@ -97,7 +97,8 @@ private:
 
     template <class T> static Transfer transferOf(View<const T> from, View<T> to, Index padding) {
         constexpr Index size = sizeof(T);
-        return {to.data, to.stride * size, from.data, from.stride * size, roundUp(from.columns, padding) * size, from.rows};
+        return {to.data,  to.stride * size, from.data, from.stride * size, roundUp(from.columns, padding) * size,
+                from.rows};
     }
     template <class T> Buffer<T> copied(const char* name, const Buffer<T>& from, Buffer<T> to, Index padding) {
         measure(name, Activity::Transfer, from.bytes(), [&] { copy(transferOf<T>(from, to, padding)); });
@@ -115,7 +116,7 @@ private:
 
     RunContext context_;
     std::string stage_;
-    
+
     std::vector<Entry> entries_;
 };
 

@@ -3,29 +3,44 @@
 #include <cstring>
 #include <fmt/core.h>
 #include <fstream>
-#include <limits>
 #include <new>
+#include <optional>
 #include <sys/mman.h>
 
 namespace boldscope {
 namespace {
 
 constexpr Index hugePageBytes = 2 << 20;
-constexpr Index worthCheckingBytes = 256 << 20;
+constexpr Index worthCheckingBytes = 64 << 20;
 constexpr std::align_val_t cacheLinePair{128};
 
-Index availableBytes() {
-    std::ifstream table("/proc/meminfo");
-    std::string name;
-    for (Index kilobytes = 0; table >> name >> kilobytes; table.ignore(16, '\n')) {
-        if (name == "MemAvailable:") return kilobytes * 1024;
+/// The number after `key` in one of the kernel's tables.
+std::optional<Index> entryOf(const std::string& file, const std::string& key) {
+    std::ifstream table(file);
+    for (std::string word; !key.empty() && table >> word && word != key;) {
     }
-    return std::numeric_limits<Index>::max();
+    Index value = 0;
+    return table >> value ? std::optional(value) : std::nullopt;
+}
+
+Index availableBytes() {
+    Index available = entryOf("/proc/meminfo", "MemAvailable:").value_or(Index{1} << 40) * 1024;
+    // Slurm and containers set their limit on some ancestor of the process's cgroup.
+    std::string group;
+    std::getline(std::ifstream("/proc/self/cgroup"), group);
+    for (group = group.starts_with("0::") ? group.substr(3) + "/" : ""; !group.empty(); group.pop_back()) {
+        const std::string folder = "/sys/fs/cgroup" + group;
+        if (const auto limit = group.ends_with('/') ? entryOf(folder + "memory.max", "") : std::nullopt) {
+            available = std::min(available, *limit - entryOf(folder + "memory.stat", "anon").value_or(0));
+        }
+    }
+    return available;
 }
 
 [[noreturn]] void reportShortage(Index bytes) {
     throw std::runtime_error(fmt::format("not enough memory: {:.1f} GB more is needed, and {:.1f} GB is free",
-                                         static_cast<double>(bytes) / 1e9, static_cast<double>(availableBytes()) / 1e9));
+                                         static_cast<double>(bytes) / 1e9,
+                                         static_cast<double>(availableBytes()) / 1e9));
 }
 
 class HostMemory final : public Memory {
@@ -35,7 +50,7 @@ public:
             data_ = std::memset(::operator new(bytes, cacheLinePair), 0, bytes);
             return;
         }
-        if (bytes > worthCheckingBytes && bytes > availableBytes()) reportShortage(bytes);
+        requireMemory(bytes);
         data_ = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (data_ == MAP_FAILED) reportShortage(bytes);
         // Faulting a run in by 4 KB pages takes longer than fitting it.
@@ -54,6 +69,10 @@ private:
 };
 
 } // namespace
+
+void requireMemory(Index bytes) {
+    if (bytes > worthCheckingBytes && bytes > availableBytes()) reportShortage(bytes);
+}
 
 std::shared_ptr<Memory> hostMemory(Index bytes) { return std::make_shared<HostMemory>(bytes); }
 

@@ -32,7 +32,9 @@ public:
     virtual void read(const Transfer& transfer) const = 0;
 };
 
-/// Zeroed host memory. Throws, instead of inviting the kernel's killer, when the machine does not have that much.
+/// Throws, instead of inviting the kernel's killer, when the machine or the process's cgroup does not have that much.
+void requireMemory(Index bytes);
+/// Zeroed.
 std::shared_ptr<Memory> hostMemory(Index bytes);
 void copyOnHost(const Transfer& transfer);
 

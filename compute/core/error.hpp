@@ -19,8 +19,6 @@ private:
     std::string parameter_;
 };
 
-
-
 class Cancelled : public std::runtime_error {
 public:
     Cancelled() : std::runtime_error("cancelled") {}

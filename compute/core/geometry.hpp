@@ -21,17 +21,21 @@ struct Geometry {
 
     Point voxelSize() const { return toWorld.linear().colwise().norm(); }
     double voxelVolume() const { return std::abs(toWorld.linear().determinant()); }
-    Point extent() const { return {static_cast<double>(shape.x), static_cast<double>(shape.y), static_cast<double>(shape.z)}; }
+    Point extent() const {
+        return {static_cast<double>(shape.x), static_cast<double>(shape.y), static_cast<double>(shape.z)};
+    }
     Point centre() const { return toWorld * Point(0.5 * (extent() - Point::Ones())); }
     Eigen::Vector3i place(Index voxel) const {
-        return {static_cast<int>(voxel % shape.x), static_cast<int>(voxel / shape.x % shape.y), static_cast<int>(voxel / shape.step(2))};
+        return {static_cast<int>(voxel % shape.x), static_cast<int>(voxel / shape.x % shape.y),
+                static_cast<int>(voxel / shape.step(2))};
     }
     Point worldOf(Index voxel) const { return toWorld * place(voxel).cast<double>(); }
     /// The voxel that holds a point given in voxel coordinates, or −1.
     Index nearest(const Point& inVoxels) const {
         const Point shifted = inVoxels.array() + 0.5;
         if (!((shifted.array() >= 0).all() && (shifted.array() < extent().array()).all())) return -1;
-        return shape.at(static_cast<Index>(shifted.x()), static_cast<Index>(shifted.y()), static_cast<Index>(shifted.z()));
+        return shape.at(static_cast<Index>(shifted.x()), static_cast<Index>(shifted.y()),
+                        static_cast<Index>(shifted.z()));
     }
     Index voxelAt(const Point& world) const { return nearest(toWorld.inverse() * world); }
     /// The world-aligned box around all voxels.

@@ -41,7 +41,9 @@ template <class T> struct View {
     BOLDSCOPE_SHARED bool given() const { return data != nullptr; }
     BOLDSCOPE_SHARED Index bytes() const { return rows * columns * static_cast<Index>(sizeof(T)); }
     BOLDSCOPE_SHARED View slice(Index first, Index count) const { return {row(first), count, columns, stride}; }
-    template <std::same_as<const T> Constant> BOLDSCOPE_SHARED operator View<Constant>() const { return {data, rows, columns, stride}; }
+    template <std::same_as<const T> Constant> BOLDSCOPE_SHARED operator View<Constant>() const {
+        return {data, rows, columns, stride};
+    }
 };
 
 using In = View<const float>;

@@ -15,7 +15,8 @@ std::vector<int> descending(std::span<const float> heights) {
     std::vector<std::uint64_t> keys;
     keys.reserve(heights.size());
     for (std::uint32_t voxel = 0; voxel < heights.size(); ++voxel) {
-        if (heights[voxel] > 0) keys.push_back(std::uint64_t{~std::bit_cast<std::uint32_t>(heights[voxel])} << 32 | voxel);
+        if (heights[voxel] > 0)
+            keys.push_back(std::uint64_t{~std::bit_cast<std::uint32_t>(heights[voxel])} << 32 | voxel);
     }
     boost::sort::spreadsort::integer_sort(keys.begin(), keys.end());
     std::vector<int> order(keys.size());
@@ -30,7 +31,8 @@ std::span<const float> signsOf(const NullMaps& in) {
 
 } // namespace
 
-std::vector<std::vector<int>> connectedSets(const Neighbourhood& neighbourhood, std::span<const float> values, float sign, float threshold) {
+std::vector<std::vector<int>> connectedSets(const Neighbourhood& neighbourhood, std::span<const float> values,
+                                            float sign, float threshold) {
     std::vector<char> waiting(values.size());
     std::ranges::transform(values, waiting.begin(), [=](float value) { return sign * value > threshold; });
     std::vector<std::vector<int>> sets;
@@ -42,7 +44,8 @@ std::vector<std::vector<int>> connectedSets(const Neighbourhood& neighbourhood, 
         for (std::size_t next = 0; next < members.size(); ++next) {
             const int* slots = neighbourhood.slots.data + neighbourhood.cells.data[members[next]];
             for (const int step : rowOf(neighbourhood.steps)) {
-                if (const int other = slots[step]; other >= 0 && std::exchange(waiting[other], 0) != 0) members.push_back(other);
+                if (const int other = slots[step]; other >= 0 && std::exchange(waiting[other], 0) != 0)
+                    members.push_back(other);
             }
         }
     }
@@ -98,7 +101,8 @@ std::vector<float> enhanceClusters(const Neighbourhood& neighbourhood, std::span
     std::vector<float> enhanced(heights.size());
     for (int node = count - 1; node >= 0; --node) {
         const int next = nextNode[node];
-        scores[node] = (next < 0 ? 0 : scores[next]) + math::tfceGain(sizes[node], heights[order[node]], next < 0 ? 0 : heights[order[next]]);
+        scores[node] = (next < 0 ? 0 : scores[next]) +
+                       math::tfceGain(sizes[node], heights[order[node]], next < 0 ? 0 : heights[order[next]]);
         enhanced[order[node]] = static_cast<float>(scores[node]);
     }
     return enhanced;
@@ -124,11 +128,13 @@ void run(const LargestTfce& k) {
         const auto values = rowOf(k.in.maps, map);
         std::vector<float> magnitudes(values.size());
         std::vector<float> heights(values.size());
-        std::ranges::transform(values, magnitudes.begin(), [&](float value) { return math::heightOf(k.in.heights, value); });
+        std::ranges::transform(values, magnitudes.begin(),
+                               [&](float value) { return math::heightOf(k.in.heights, value); });
         for (const float sign : signsOf(k.in)) {
             std::ranges::transform(values, magnitudes, heights.begin(),
                                    [=](float value, float magnitude) { return sign * value > 0 ? magnitude : 0; });
-            k.maxima.data[map] = std::max(k.maxima.data[map], std::ranges::max(enhanceClusters(k.in.neighbourhood, heights)));
+            k.maxima.data[map] =
+                std::max(k.maxima.data[map], std::ranges::max(enhanceClusters(k.in.neighbourhood, heights)));
         }
     });
 }

@@ -79,9 +79,11 @@ std::vector<std::string> instructionSets() {
 
 std::shared_ptr<Backend> makeCpuBackend(int threads, const std::string& instructionSet) {
     const auto sets = supportedSets();
-    const auto chosen = instructionSet.empty() ? sets.end() - 1 : std::ranges::find(sets, instructionSet, &InstructionSet::name);
+    const auto chosen =
+        instructionSet.empty() ? sets.end() - 1 : std::ranges::find(sets, instructionSet, &InstructionSet::name);
     if (chosen == sets.end()) refuse("this processor does not run {}", instructionSet);
-    return std::make_shared<CpuBackend>(threads > 0 ? std::min(threads, availableThreads()) : availableThreads(), *chosen);
+    return std::make_shared<CpuBackend>(threads > 0 ? std::min(threads, availableThreads()) : availableThreads(),
+                                        *chosen);
 }
 
 } // namespace boldscope

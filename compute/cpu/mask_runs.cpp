@@ -15,11 +15,13 @@ MaskRuns::MaskRuns(Shape grid, Indices voxels) : storage_(new Storage) {
     Shape low = grid;
     for (int slot = 0; slot < voxels.columns; ++slot) {
         const int voxel = voxels.data[slot];
-        if (!runs.empty() && runs.back().voxel + runs.back().length == voxel && runs.back().x + runs.back().length < grid.x) {
+        if (!runs.empty() && runs.back().voxel + runs.back().length == voxel &&
+            runs.back().x + runs.back().length < grid.x) {
             ++runs.back().length;
             continue;
         }
-        const Run& run = runs.emplace_back(Run{voxel % grid.x, voxel / grid.x % grid.y, voxel / grid.x / grid.y, 1, slot, voxel});
+        const Run& run =
+            runs.emplace_back(Run{voxel % grid.x, voxel / grid.x % grid.y, voxel / grid.x / grid.y, 1, slot, voxel});
         low = {std::min(low.x, run.x), std::min(low.y, run.y), std::min(low.z, run.z)};
     }
     for (Run& run : runs) {

@@ -27,7 +27,8 @@ void fitTile(const ShuffledFit k, Index tile, const float* packed, Index first, 
             else largest[i] = xsimd::max(largest[i], k.twoSided ? xsimd::abs(scores[i]) : scores[i]);
         }
     }
-    for (int i = 0; i < shuffleTile && k.maxima.given(); ++i) raiseTo(k.maxima.data + tile * shuffleTile + i, largest[i]);
+    for (int i = 0; i < shuffleTile && k.maxima.given(); ++i)
+        raiseTo(k.maxima.data + tile * shuffleTile + i, largest[i]);
 }
 
 } // namespace
@@ -49,7 +50,8 @@ void run(const SignedPermutation& k) {
 
 void run(const TileShuffles& k) {
     parallelFor(k.tiles.rows, [k](Index tile) {
-        for (Index entry = 0; entry < k.tiles.columns; ++entry) k.tiles.row(tile)[entry] = math::tiledValue(k, tile, entry);
+        for (Index entry = 0; entry < k.tiles.columns; ++entry)
+            k.tiles.row(tile)[entry] = math::tiledValue(k, tile, entry);
     });
 }
 
@@ -65,7 +67,8 @@ void run(const ShuffledFit& k) {
         float* packed = threadScratch(stretch * scans);
         for (Index scan = 0; scan < scans; ++scan) {
             for (Index batch = 0; batch < batches; ++batch) {
-                math::at<Batch>(k.residuals, scan, first + batch * lanes).store_unaligned(packed + (batch * scans + scan) * lanes);
+                math::at<Batch>(k.residuals, scan, first + batch * lanes)
+                    .store_unaligned(packed + (batch * scans + scan) * lanes);
             }
         }
         for (Index tile = 0; tile < k.tiles.rows; ++tile) fitTile(k, tile, packed, first, batches);

@@ -18,7 +18,8 @@ struct Rimmed {
 void fillRimmed(Rimmed to, const float* volume, Index pitch, Shape shape) {
     for (int z = -rim; z < shape.z + rim; ++z) {
         for (int y = -rim; y < shape.y + rim; ++y) {
-            const float* row = volume + pitch * (math::mirrored(y, shape.y) + Index{shape.y} * math::mirrored(z, shape.z));
+            const float* row =
+                volume + pitch * (math::mirrored(y, shape.y) + Index{shape.y} * math::mirrored(z, shape.z));
             float* out = to.origin + Index{z} * to.planePitch + Index{y} * to.rowPitch;
             std::memcpy(out, row, shape.x * sizeof(float));
             for (int i = 1; i <= rim; ++i) {
@@ -45,7 +46,8 @@ struct Taps {
 
 template <int Count> BOLDSCOPE_SHARED Batch weighTaps(Rimmed volume, const Taps& x, const Taps& y, const Taps& z) {
     const int count = Count > 0 ? Count : x.count;
-    const float* plane = volume.origin + x.first + Index{y.first} * volume.rowPitch + Index{z.first} * volume.planePitch;
+    const float* plane =
+        volume.origin + x.first + Index{y.first} * volume.rowPitch + Index{z.first} * volume.planePitch;
     Batch sum(0.F);
     for (int k = 0; k < z.count; ++k, plane += volume.planePitch) {
         const float* row = plane;
@@ -73,7 +75,8 @@ BOLDSCOPE_SHARED Batch sampleBatch(const Resample& k, Rimmed volume, const float
     if (!xsimd::any(inside)) return outside;
     const auto end = [&](int axis, float lane) {
         const float position = math::mapped(map, axis, fx + lane, fy, fz);
-        return axis == 0 ? position - lane : math::min(math::max(position, -1.F), static_cast<float>(k.from[axis]) - 0.5F);
+        return axis == 0 ? position - lane
+                         : math::min(math::max(position, -1.F), static_cast<float>(k.from[axis]) - 0.5F);
     };
     const Taps tx(point[0] - laneNumbers(), end(0, 0), end(0, lanes - 1));
     const Taps ty(point[1], end(1, 0), end(1, lanes - 1));
@@ -117,7 +120,8 @@ void run(const Resample& k) {
                     std::memcpy(boxes[0].row(row, 0), volume + row * k.from.x, k.from.x * sizeof(float));
                 }
                 for (int axis = 0; axis < 3; ++axis) {
-                    convolve(boxes[axis % 2], boxes[1 - axis % 2], axis, k.prefilter, Edge::Mirror, boxes[1].data + boxSize);
+                    convolve(boxes[axis % 2], boxes[1 - axis % 2], axis, k.prefilter, Edge::Mirror,
+                             boxes[1].data + boxSize);
                 }
                 fillRimmed(rimmed, boxes[1].data, boxes[1].pitch(), k.from);
             } else {

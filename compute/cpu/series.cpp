@@ -44,7 +44,8 @@ void run(const ScanMoments& k) {
     parallelFor(k.series.rows, [k](Index scan) {
         Batch signal(0.F);
         Batch change(0.F);
-        for (Index voxel = 0; voxel < k.series.columns; voxel += lanes) math::addScanMoments(k, scan, voxel, signal, change);
+        for (Index voxel = 0; voxel < k.series.columns; voxel += lanes)
+            math::addScanMoments(k, scan, voxel, signal, change);
         k.sums.row(0)[scan] = xsimd::hadd(signal);
         k.sums.row(1)[scan] = xsimd::hadd(change);
     });
@@ -84,11 +85,13 @@ void run(const BestBoxcar& k) {
         Batch best(0.F);
         Batch end(0.F);
         for (int first = 0; first < lead; first += together) {
-            math::searchBoxcars<together>(k, voxel, first, [&](int scan) { return signal[scan]; }, best, end);
+            math::searchBoxcars<together>(
+                k, voxel, first, [&](int scan) { return signal[scan]; }, best, end);
         }
         int places[lanes];
         xsimd::to_int(end * Batch(lanes) + laneNumbers()).store_unaligned(places);
-        math::finishBoxcar(k, voxel, end, [&](int back) { return math::gather<Batch>(signal.from(-back).data, places); });
+        math::finishBoxcar(k, voxel, end,
+                           [&](int back) { return math::gather<Batch>(signal.from(-back).data, places); });
     });
 }
 

@@ -39,7 +39,8 @@ BOLDSCOPE_SHARED void raiseTo(float* maximum, Batch candidates) {
     for (const int value : bits) largest = value > largest ? value : largest;
     int* shared = reinterpret_cast<int*>(maximum);
     int seen = __atomic_load_n(shared, __ATOMIC_RELAXED);
-    while (seen < largest && !__atomic_compare_exchange_n(shared, &seen, largest, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    while (seen < largest &&
+           !__atomic_compare_exchange_n(shared, &seen, largest, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
 }
 

@@ -19,8 +19,11 @@ __device__ float sumToLanes(float* values) {
     return values[0];
 }
 
-/// A thread walks `depth` voxels along z. Blocks leave partial sums, and whichever ends last adds them in a fixed order.
-template <class K, int Threads, int Unroll> __global__ void __launch_bounds__(Threads, 1) sumMoments(const __grid_constant__ K k, int depth, Out partial, unsigned* counters) {
+/// A thread walks `depth` voxels along z. Blocks leave partial sums, and whichever ends last adds them in a fixed
+/// order.
+template <class K, int Threads, int Unroll>
+__global__ void __launch_bounds__(Threads, 1)
+    sumMoments(const __grid_constant__ K k, int depth, Out partial, unsigned* counters) {
     constexpr int padded = roundUp(sumCount<K>, warp);
     constexpr int warps = Threads / warp;
     __shared__ double ofWarp[warps][padded];
@@ -33,7 +36,9 @@ template <class K, int Threads, int Unroll> __global__ void __launch_bounds__(Th
     math::LineMoments<K, float, 2> line;
     if (place < plane) {
         const int end = min(k.shape.z, static_cast<int>(blockIdx.y + 1) * depth);
-const auto add = [&](int z) { line.add(math::termsOf<float>(k, volume, Index{z} * plane + place), math::fromCentre(z, k.shape.z)); };
+        const auto add = [&](int z) {
+            line.add(math::termsOf<float>(k, volume, Index{z} * plane + place), math::fromCentre(z, k.shape.z));
+        };
         int z = blockIdx.y * depth;
 #pragma unroll 1
         for (; Unroll > 1 && z + Unroll <= end; z += Unroll) {
@@ -47,7 +52,8 @@ const auto add = [&](int z) { line.add(math::termsOf<float>(k, volume, Index{z} 
     line.spread(math::fromCentre(place % k.shape.x, k.shape.x), math::fromCentre(place / k.shape.x, k.shape.y), 0.F,
                 [&](int index, float value) { sums[index] = value; });
 #pragma unroll
-    for (int first = 0; first < padded; first += warp) ofWarp[threadIdx.x / warp][first + lane] = sumToLanes(sums + first);
+    for (int first = 0; first < padded; first += warp)
+        ofWarp[threadIdx.x / warp][first + lane] = sumToLanes(sums + first);
     __syncthreads();
 
     const auto acrossWarps = [&] {
@@ -69,7 +75,8 @@ const auto add = [&](int z) { line.add(math::termsOf<float>(k, volume, Index{z} 
     for (int first = 0; first < padded; first += warp) {
         double total = 0;
 #pragma unroll 8
-        for (int block = threadIdx.x / warp; block < blocks; block += warps) total += __ldcg(own.row(block) + first + lane);
+        for (int block = threadIdx.x / warp; block < blocks; block += warps)
+            total += __ldcg(own.row(block) + first + lane);
         ofWarp[threadIdx.x / warp][first + lane] = total;
     }
     __syncthreads();
@@ -94,10 +101,6 @@ void run(Device& device, const AMatrix& k) {
     }
 }
 
-void run(Device& device, const ClassicAMatrix& k) {
-    const int T = getenv("T") ? atoi(getenv("T")) : 0; //TUNE
-    if (T == 1) return reduce<512, 8>(device, k, 16); //TUNE
-    if (T == 2) return reduce<512, 16>(device, k, 32); //TUNE
-    reduce<1024, 8>(device, k, 16); }
+void run(Device& device, const ClassicAMatrix& k) { reduce<512, 16>(device, k, 32); }
 
 } // namespace boldscope::cuda

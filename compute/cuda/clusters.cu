@@ -37,16 +37,19 @@ template <Pass Which> __device__ void visit(const LargestCluster& k, Forest fore
         const Neighbourhood& around = k.in.neighbourhood;
         for (int i = 0; i < around.steps.columns / 2; ++i) {
             const int other = around.slots.data[around.cells.data[voxel] + around.steps.data[i]];
-            if (other >= 0 && copysignf(1, value) * k.in.maps.row(map)[other] > k.correlation) join(parents, voxel, other);
+            if (other >= 0 && copysignf(1, value) * k.in.maps.row(map)[other] > k.correlation)
+                join(parents, voxel, other);
         }
     } else {
         const unsigned long long share = math::clusterShare(k, value);
         const unsigned long long total = atomicAdd(forest.totals.row(map) + rootOf(parents, voxel), share) + share;
-        atomicMax(reinterpret_cast<int*>(k.maxima.data + map), __float_as_int(static_cast<float>(total) / math::massUnitsPerOne));
+        atomicMax(reinterpret_cast<int*>(k.maxima.data + map),
+                  __float_as_int(static_cast<float>(total) / math::massUnitsPerOne));
     }
 }
 
-template <Pass Which> __global__ void __launch_bounds__(clusterThreads) clusterPass(const __grid_constant__ LargestCluster k, Forest forest) {
+template <Pass Which>
+__global__ void __launch_bounds__(clusterThreads) clusterPass(const __grid_constant__ LargestCluster k, Forest forest) {
     const int first = 4 * static_cast<int>(globalThread());
     if (first >= k.in.maps.columns) return;
     const math::Uniform<4> values(k.in.maps.row(blockIdx.y) + first);

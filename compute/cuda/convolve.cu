@@ -7,7 +7,8 @@ namespace {
 constexpr int convolveThreads = 256;
 constexpr int scansPerThread = 4; // they share the index arithmetic and the taps
 
-__global__ void __launch_bounds__(convolveThreads) convolveAxis(In in, const int* scans, Out out, int voxels, int step, int length, In taps, Edge edge) {
+__global__ void __launch_bounds__(convolveThreads)
+    convolveAxis(In in, const int* scans, Out out, int voxels, int step, int length, In taps, Edge edge) {
     const int voxel = static_cast<int>(globalThread());
     if (voxel >= voxels) return;
     const int position = voxel / step % length;

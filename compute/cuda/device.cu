@@ -12,10 +12,12 @@ void copy(const Transfer& transfer, cudaStream_t stream) {
     if (transfer.rows == 0 || transfer.width == 0) return;
     if (transfer.rows == 1 || (transfer.toPitch == transfer.fromPitch && transfer.toPitch - transfer.width <= 512)) {
         // One stretch, padding and all, moves several times as fast as row by row.
-        check(cudaMemcpyAsync(transfer.to, transfer.from, (transfer.rows - 1) * transfer.toPitch + transfer.width, cudaMemcpyDefault, stream));
+        check(cudaMemcpyAsync(transfer.to, transfer.from, (transfer.rows - 1) * transfer.toPitch + transfer.width,
+                              cudaMemcpyDefault, stream));
         return;
     }
-    check(cudaMemcpy2DAsync(transfer.to, transfer.toPitch, transfer.from, transfer.fromPitch, transfer.width, transfer.rows, cudaMemcpyDefault, stream));
+    check(cudaMemcpy2DAsync(transfer.to, transfer.toPitch, transfer.from, transfer.fromPitch, transfer.width,
+                            transfer.rows, cudaMemcpyDefault, stream));
 }
 
 class DeviceMemory final : public Memory {
@@ -83,7 +85,8 @@ void check(cudaError_t status) {
     if (status == cudaSuccess) return;
     cudaGetLastError();
     if (status == cudaErrorMemoryAllocation) throw DeviceMemoryError("the GPU is out of memory");
-    if (status == cudaErrorInsufficientDriver) throw DeviceError("no NVIDIA driver was found that runs this version of CUDA");
+    if (status == cudaErrorInsufficientDriver)
+        throw DeviceError("no NVIDIA driver was found that runs this version of CUDA");
     throw DeviceError(std::string("CUDA: ") + cudaGetErrorString(status));
 }
 
@@ -105,7 +108,9 @@ Device::~Device() {
     cudaStreamDestroy(stream_);
 }
 
-std::shared_ptr<Memory> Device::reserve(Index bytes) { return std::make_shared<DeviceMemory>(shared_from_this(), bytes); }
+std::shared_ptr<Memory> Device::reserve(Index bytes) {
+    return std::make_shared<DeviceMemory>(shared_from_this(), bytes);
+}
 
 Out Device::workspace(Index rows, Index columns) {
     if (const Index bytes = Buffer<float>::bytesFor(rows, columns); bytes > workspaceBytes_) {
@@ -120,7 +125,8 @@ Out Device::workspace(Index rows, Index columns) {
 void Device::prepare(const void* kernel, const Grid& grid) {
     constexpr Index sharedWithoutAsking = 48 << 10;
     if (grid.sharedBytes > sharedWithoutAsking) {
-        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(grid.sharedBytes)));
+        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   static_cast<int>(grid.sharedBytes)));
     }
     launched_[{current_, kernel}] = grid;
 }
@@ -132,9 +138,11 @@ std::vector<Launch> Device::launches() const {
         check(cudaFuncGetAttributes(&attributes, key.second));
         const Shape block = shapeOf(grid.threads);
         int blocks = 0;
-        check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, key.second, static_cast<int>(block.voxels()), grid.sharedBytes));
+        check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, key.second, static_cast<int>(block.voxels()),
+                                                            grid.sharedBytes));
         all.push_back({key.first, shapeOf(grid.blocks), block, attributes.numRegs,
-                       static_cast<Index>(attributes.sharedSizeBytes) + grid.sharedBytes, static_cast<Index>(attributes.localSizeBytes),
+                       static_cast<Index>(attributes.sharedSizeBytes) + grid.sharedBytes,
+                       static_cast<Index>(attributes.localSizeBytes),
                        static_cast<double>(blocks * block.voxels()) / properties_.maxThreadsPerMultiProcessor});
     }
     return all;

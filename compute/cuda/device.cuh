@@ -21,7 +21,9 @@ struct Grid {
     Index sharedBytes = 0;
 };
 
-inline unsigned blocksFor(Index items, Index perBlock) { return static_cast<unsigned>(std::max<Index>(1, divideUp(items, perBlock))); }
+inline unsigned blocksFor(Index items, Index perBlock) {
+    return static_cast<unsigned>(std::max<Index>(1, divideUp(items, perBlock)));
+}
 
 /// The GPU's one queue of work, its memory, and a record of what was launched.
 class Device : public std::enable_shared_from_this<Device> {
@@ -44,7 +46,8 @@ public:
     static constexpr Index counterCount = 32768;
 
     void startKernel(const char* name) { current_ = name; }
-    template <class... Parameters, class... Arguments> void launch(void (*kernel)(Parameters...), Grid grid, Arguments... arguments) {
+    template <class... Parameters, class... Arguments>
+    void launch(void (*kernel)(Parameters...), Grid grid, Arguments... arguments) {
         prepare(reinterpret_cast<const void*>(kernel), grid);
         kernel<<<grid.blocks, grid.threads, grid.sharedBytes, stream_>>>(arguments...);
         check(cudaGetLastError());
@@ -72,7 +75,8 @@ template <class T> __device__ T warpSum(T value) {
 
 /// Raises a non-negative maximum to the warp's. Such floats order as their bits do, and no order changes the result.
 __device__ inline void raiseTo(float* maximum, float value) {
-    for (int distance = warp / 2; distance > 0; distance /= 2) value = fmaxf(value, __shfl_xor_sync(wholeWarp, value, distance));
+    for (int distance = warp / 2; distance > 0; distance /= 2)
+        value = fmaxf(value, __shfl_xor_sync(wholeWarp, value, distance));
     if (threadIdx.x % warp == 0) atomicMax(reinterpret_cast<int*>(maximum), __float_as_int(value));
 }
 

@@ -7,17 +7,17 @@
 namespace boldscope::cuda {
 namespace {
 
-constexpr int fitThreads = warp; // so that even a small image spreads evenly over the multiprocessors
-
 constexpr int scansPerStage = 4;
 
 /// A thread takes `Voxels` voxels through all scans, `Columns` columns at a time. Its scans arrive through a ring of
 /// its own in shared memory, so that many are in flight at no cost in registers.
-template <int Voxels, int Columns, int Stages> __global__ void __launch_bounds__(fitThreads, Voxels * Columns > 48 ? 12 : 16) fitOls(const __grid_constant__ FitOls k, Index width) {
+template <int Voxels, int Columns, int Stages, int Threads>
+__global__ void __launch_bounds__(Threads, 384 / Threads) fitOls(const __grid_constant__ FitOls k, Index width) {
     using Values = Pack<Voxels>;
     constexpr int fetched = roundUp(Columns, 4);
-    __shared__ Values ring[Stages][scansPerStage][fitThreads];
-    __shared__ __align__(16) float basisRing[Stages][scansPerStage * fetched];
+    __shared__ Values ring[Stages][scansPerStage][Threads];
+    __shared__ __align__(16) float basisRings[Threads / warp][Stages][scansPerStage * fetched];
+    auto& basisRing = basisRings[threadIdx.x / warp];
     const bool inImage = globalThread() * Voxels < width; // the others still fetch their warp's share of the basis
     const Index voxel = inImage ? globalThread() * Voxels : 0;
     const int scans = math::rowsOf(k.series);
@@ -27,18 +27,20 @@ template <int Voxels, int Columns, int Stages> __global__ void __launch_bounds__
         math::Registers<float, Columns> projections[Voxels];
         math::SeriesSums<float> sums[Voxels];
         const float* next = k.series.data + voxel;
-        
+
         const auto fetch = [&](int stage) {
 #pragma unroll
             for (int i = 0; i < scansPerStage; ++i, next += k.series.stride) {
-                if (stage * scansPerStage + i < scans) __pipeline_memcpy_async(&ring[stage % Stages][i][threadIdx.x], next, sizeof(Values));
+                if (stage * scansPerStage + i < scans)
+                    __pipeline_memcpy_async(&ring[stage % Stages][i][threadIdx.x], next, sizeof(Values));
             }
-            #pragma unroll
+#pragma unroll
             for (int pass = 0; pass < divideUp(fetched, warp); ++pass) {
-                const int four = pass * warp + threadIdx.x;
+                const int four = pass * warp + threadIdx.x % warp;
                 const int scan = stage * scansPerStage + four / (fetched / 4);
                 if (four >= fetched || scan >= scans) continue;
-                __pipeline_memcpy_async(basisRing[stage % Stages] + 4 * four, k.basis.row(scan) + first + four % (fetched / 4) * 4, sizeof(float4));
+                __pipeline_memcpy_async(basisRing[stage % Stages] + 4 * four,
+                                        k.basis.row(scan) + first + four % (fetched / 4) * 4, sizeof(float4));
             }
             __pipeline_commit();
         };
@@ -56,7 +58,6 @@ template <int Voxels, int Columns, int Stages> __global__ void __launch_bounds__
                 sums[v].add(centred);
                 projections[v].addScaled(centred, basis);
             }
-            
         };
         int stage = 0;
 #pragma unroll 1
@@ -92,22 +93,19 @@ template <int Voxels, int Columns, int Stages> __global__ void __launch_bounds__
     }
 }
 
-template <int Voxels, int Columns, int Stages> void launchFit(Device& device, const FitOls& k) {
+template <int Voxels, int Columns, int Stages, int Threads = 128> void launchFit(Device& device, const FitOls& k) {
     const Index width = roundUp(k.series.columns, rowPadding);
-    device.launch(fitOls<Voxels, Columns, Stages>, {blocksFor(width / Voxels, fitThreads), fitThreads}, k, width);
+    device.launch(fitOls<Voxels, Columns, Stages, Threads>, {blocksFor(width / Voxels, Threads), Threads}, k, width);
 }
 
 } // namespace
 
 void run(Device& device, const FitOls& k) {
     const Index columns = k.basis.columns;
-    const int T = getenv("T") ? atoi(getenv("T")) : 0; //TUNE
-    if (T == 1 && columns <= 2) return launchFit<4, 2, 4>(device, k); //TUNE
-    if (T == 2 && columns <= 2) return launchFit<2, 2, 8>(device, k); //TUNE
-    if (columns <= 2) return launchFit<4, 2, 8>(device, k);
+    if (columns <= 2) return launchFit<4, 2, 4, warp>(device, k);
     // Several voxels to a thread share the loads of the basis, but a small image must still fill the GPU.
     if (k.series.columns < Index{device.properties().multiProcessorCount} * 2048) {
-        
+
         if (columns <= 16) return launchFit<1, 16, 8>(device, k);
         return launchFit<1, 32, 8>(device, k);
     }

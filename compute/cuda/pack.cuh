@@ -12,7 +12,7 @@ template <int Count> struct alignas(4 * Count) Pack {
     __device__ float operator[](int index) const { return values[index]; }
 
     __device__ static Pack at(const float* from) { return *reinterpret_cast<const Pack*>(from); }
-    
+
     __device__ void store(float* to) const { *reinterpret_cast<Pack*>(to) = *this; }
 };
 

@@ -19,7 +19,8 @@ __global__ void __launch_bounds__(shuffleThreads) signedPermutation(const Signed
         for (int i = 0; i < valuesPerThread; ++i) {
             const unsigned local = min(i * shuffleThreads + threadIdx.x, last);
             const int index = (phase + local) % size;
-            values[i] = math::shuffledValue(k.values.data + first + local - index, k.order.row(pattern), k.signs.row(pattern), index);
+            values[i] = math::shuffledValue(k.values.data + first + local - index, k.order.row(pattern),
+                                            k.signs.row(pattern), index);
         }
 #pragma unroll
         for (int i = 0; i < valuesPerThread; ++i) {
@@ -39,19 +40,22 @@ using Tile = math::Registers<float, shuffleTile>;
 
 /// Each warp of a block has its own tile of shuffles and all walk the same voxels, which they then find in the L1
 /// cache. `Single` designs have one column, whose products are the correlations.
-template <int Voxels, bool Single, bool TwoSided, int Unroll> __global__ void __launch_bounds__(tilesPerBlock * warp, Voxels > 4 ? 2 : 3) shuffledFit(const __grid_constant__ ShuffledFit k, Index width) {
+template <int Voxels, bool Single, bool TwoSided>
+__global__ void __launch_bounds__(tilesPerBlock* warp, Voxels > 4 ? 2 : 3)
+    shuffledFit(const __grid_constant__ ShuffledFit k, Index width) {
     const Index tile = Index{blockIdx.x} * tilesPerBlock + threadIdx.x / warp;
     if (tile >= k.tiles.rows) return;
     const int scans = math::rowsOf(k.residuals);
     Tile largest;
-    for (Index voxel = (Index{blockIdx.y} * warp + threadIdx.x % warp) * Voxels; voxel < width; voxel += Index{gridDim.y} * warp * Voxels) {
+    for (Index voxel = (Index{blockIdx.y} * warp + threadIdx.x % warp) * Voxels; voxel < width;
+         voxel += Index{gridDim.y} * warp * Voxels) {
         Tile scores[Voxels];
         const auto multiply = [&](int column) {
             const float* designs = k.tiles.row(tile) + Index{column} * scans * shuffleTile;
             const float* values = k.residuals.data + voxel;
 #pragma unroll
             for (int v = 0; v < Voxels; ++v) scores[v] = {};
-#pragma unroll Unroll
+#pragma unroll 4
             for (int scan = 0; scan < scans; ++scan, designs += shuffleTile, values += k.residuals.stride) {
                 const auto pack = Pack<Voxels>::at(values);
 #pragma unroll
@@ -74,7 +78,8 @@ template <int Voxels, bool Single, bool TwoSided, int Unroll> __global__ void __
 #pragma unroll
         for (int i = 0; i < shuffleTile; ++i) {
 #pragma unroll
-            for (int v = 0; v < Voxels; ++v) largest[i] = fmaxf(largest[i], TwoSided ? fabsf(scores[v][i]) : scores[v][i]);
+            for (int v = 0; v < Voxels; ++v)
+                largest[i] = fmaxf(largest[i], TwoSided ? fabsf(scores[v][i]) : scores[v][i]);
         }
     }
     if (k.maps.given()) return;
@@ -82,17 +87,20 @@ template <int Voxels, bool Single, bool TwoSided, int Unroll> __global__ void __
     for (int i = 0; i < shuffleTile; ++i) raiseTo(k.maxima.data + tile * shuffleTile + i, largest[i]);
 }
 
-template <int Voxels, bool Single, int Unroll> void launchFit(Device& device, const ShuffledFit& k) {
+template <int Voxels, bool Single> void launchFit(Device& device, const ShuffledFit& k) {
     const Index width = roundUp(k.residuals.columns, rowPadding);
     const unsigned across = blocksFor(k.tiles.rows, tilesPerBlock);
-    const unsigned along = std::min(blocksFor(width, warp * Voxels), blocksFor(device.properties().multiProcessorCount * 64, across));
-    device.launch(k.twoSided ? shuffledFit<Voxels, Single, true, Unroll> : shuffledFit<Voxels, Single, false, Unroll>, {dim3(across, along), tilesPerBlock * warp}, k, width);
+    const unsigned along =
+        std::min(blocksFor(width, warp * Voxels), blocksFor(device.properties().multiProcessorCount * 64, across));
+    device.launch(k.twoSided ? shuffledFit<Voxels, Single, true> : shuffledFit<Voxels, Single, false>,
+                  {dim3(across, along), tilesPerBlock * warp}, k, width);
 }
 
 } // namespace
 
 void run(Device& device, const SignedPermutation& k) {
-    const dim3 blocks(blocksFor(k.values.columns, shuffleThreads * valuesPerThread), std::min<Index>(k.order.rows, 32768));
+    const dim3 blocks(blocksFor(k.values.columns, shuffleThreads * valuesPerThread),
+                      std::min<Index>(k.order.rows, 32768));
     device.launch(signedPermutation, {blocks, shuffleThreads}, k);
 }
 
@@ -101,11 +109,8 @@ void run(Device& device, const TileShuffles& k) {
 }
 
 void run(Device& device, const ShuffledFit& k) {
-    const int T = getenv("T") ? atoi(getenv("T")) : 0; //TUNE
-    if (T == 1) return launchFit<8, true, 2>(device, k); //TUNE
-    if (T == 2) return launchFit<4, true, 10>(device, k); //TUNE
-    if (k.tested + k.nuisance == 1) launchFit<8, true, 4>(device, k);
-    else launchFit<1, false, 4>(device, k);
+    if (k.tested + k.nuisance == 1) launchFit<8, true>(device, k);
+    else launchFit<1, false>(device, k);
 }
 
 } // namespace boldscope::cuda

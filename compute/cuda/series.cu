@@ -37,8 +37,11 @@ __global__ void __launch_bounds__(scanThreads) scanMoments(const ScanMoments k) 
 }
 
 /// A thread sums the boxcars that end at one sample. Its warp turns them through shared memory, to write whole lines.
-template <int seriesThreads> __global__ void __launch_bounds__(seriesThreads) boxcarBank(const BoxcarBank k, int blocksPerRow, int lead) {
+__global__ void __launch_bounds__(seriesThreads) boxcarBank(const BoxcarBank k, int blocksPerRow, int lead) {
     extern __shared__ float samples[];
+    // Reads between the writes would keep turning the memory bus round, so the first blocks fetch all input at once.
+    const Index line = globalThread() * rowPadding;
+    if (line < k.signals.rows * k.signals.stride) asm volatile("prefetch.global.L2 [%0];" ::"l"(k.signals.data + line));
     __shared__ Pack<4> turned[seriesThreads][bankWidths / 4 + 1];
     const Index row = blockIdx.x / blocksPerRow;
     const Index start = Index{blockIdx.x % blocksPerRow} * seriesThreads;
@@ -54,7 +57,8 @@ template <int seriesThreads> __global__ void __launch_bounds__(seriesThreads) bo
         const auto scaled = first == 0 ? math::widenBoxcar<bankWidths>(samples + lead + threadIdx.x, 0, sum)
                                        : math::widenBoxcar<bankWidths>(samples + lead + threadIdx.x, first, sum);
 #pragma unroll
-        for (int i = 0; i < bankWidths; i += 4) turned[threadIdx.x][i / 4] = {scaled[i], scaled[i + 1], scaled[i + 2], scaled[i + 3]};
+        for (int i = 0; i < bankWidths; i += 4)
+            turned[threadIdx.x][i / 4] = {scaled[i], scaled[i + 1], scaled[i + 2], scaled[i + 3]};
         __syncwarp();
 #pragma unroll
         for (int step = 0; step < bankWidths / 4; ++step) {
@@ -107,19 +111,17 @@ void run(Device& device, const VoxelMoments& k) {
     device.launch(voxelMoments, {blocksFor(width, seriesThreads), seriesThreads}, k, width);
 }
 
-void run(Device& device, const ScanMoments& k) { device.launch(scanMoments, {blocksFor(k.series.rows, 1), scanThreads}, k); }
-
-template <int seriesThreads> void launchBank(Device& device, const BoxcarBank& k) {
-    const int blocksPerRow = static_cast<int>(blocksFor(k.signals.columns, seriesThreads));
-    const int lead = static_cast<int>(roundUp(k.widths, bankWidths));
-    device.launch(boxcarBank<seriesThreads>, {blocksFor(k.signals.rows * blocksPerRow, 1), seriesThreads, (lead + seriesThreads) * Index{sizeof(float)}}, k, blocksPerRow, lead);
+void run(Device& device, const ScanMoments& k) {
+    device.launch(scanMoments, {blocksFor(k.series.rows, 1), scanThreads}, k);
 }
 
 void run(Device& device, const BoxcarBank& k) {
-    const int T = getenv("T") ? atoi(getenv("T")) : 0; //TUNE
-    if (T == 1) return launchBank<32>(device, k); //TUNE
-    if (T == 2) return launchBank<256>(device, k); //TUNE
-    launchBank<64>(device, k);
+    const int blocksPerRow = static_cast<int>(blocksFor(k.signals.columns, seriesThreads));
+    const int lead = static_cast<int>(roundUp(k.widths, bankWidths));
+    device.launch(
+        boxcarBank,
+        {blocksFor(k.signals.rows * blocksPerRow, 1), seriesThreads, (lead + seriesThreads) * Index{sizeof(float)}}, k,
+        blocksPerRow, lead);
 }
 
 void run(Device& device, const BestBoxcar& k) {

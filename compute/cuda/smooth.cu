@@ -13,19 +13,22 @@ __device__ float maskedValue(const Smooth& k, const float* volume, int voxel) {
 
 __global__ void unpackMasked(const __grid_constant__ Smooth k, Out volumes) {
     const Index voxel = globalThread();
-    if (voxel < volumes.columns) volumes.row(blockIdx.y)[voxel] = maskedValue(k, k.volumes.row(blockIdx.y), static_cast<int>(voxel));
+    if (voxel < volumes.columns)
+        volumes.row(blockIdx.y)[voxel] = maskedValue(k, k.volumes.row(blockIdx.y), static_cast<int>(voxel));
 }
 
 __global__ void packScaled(const __grid_constant__ Smooth k, In volumes) {
     const Index slot = globalThread();
     if (slot >= roundUp(k.voxels.columns, rowPadding)) return;
-    k.smoothed.row(blockIdx.y)[slot] = slot < k.voxels.columns ? volumes.row(blockIdx.y)[k.voxels.data[slot]] * k.gain.data[slot] : 0;
+    k.smoothed.row(blockIdx.y)[slot] =
+        slot < k.voxels.columns ? volumes.row(blockIdx.y)[k.voxels.data[slot]] * k.gain.data[slot] : 0;
 }
 
 /// Three passes through memory, for filters of any length.
 void smoothInPasses(Device& device, const Smooth& k) {
     const Index scans = k.volumes.rows;
-    const Buffer<float> spare[2] = {device.temporary(scans, k.shape.voxels()), device.temporary(scans, k.shape.voxels())};
+    const Buffer<float> spare[2] = {device.temporary(scans, k.shape.voxels()),
+                                    device.temporary(scans, k.shape.voxels())};
     device.launch(unpackMasked, {dim3(blocksFor(k.shape.voxels(), copyThreads), scans), copyThreads}, k, Out(spare[0]));
     int current = 0;
     for (int axis = 0; axis < 3; ++axis) {
@@ -33,7 +36,8 @@ void smoothInPasses(Device& device, const Smooth& k) {
         convolve(device, spare[current], nullptr, spare[1 - current], k.shape, axis, k.taps[axis], Edge::Zero);
         current = 1 - current;
     }
-    device.launch(packScaled, {dim3(blocksFor(k.voxels.columns + rowPadding, copyThreads), scans), copyThreads}, k, In(spare[current]));
+    device.launch(packScaled, {dim3(blocksFor(k.voxels.columns + rowPadding, copyThreads), scans), copyThreads}, k,
+                  In(spare[current]));
 }
 
 constexpr int widestFused = 256;
@@ -43,7 +47,9 @@ constexpr int rowsPerThread = 4;
 /// A block takes a band of rows through all planes of one scan, and reads and writes each voxel once. Per plane: each
 /// thread filters its four rows along y from shared memory, which holds them filtered along x, and adds them to
 /// the planes that are pending along z, in registers.
-template <int Radius> __global__ void __launch_bounds__(fusedThreads, 1) smoothFused(const __grid_constant__ Smooth k, int bandRows, int pitch) {
+template <int Radius>
+__global__ void __launch_bounds__(fusedThreads, 1)
+    smoothFused(const __grid_constant__ Smooth k, int bandRows, int pitch) {
     constexpr int count = 2 * Radius + 1;
     constexpr int lead = roundUp(Radius, 4);
     extern __shared__ __align__(16) float planes[];
@@ -67,7 +73,9 @@ template <int Radius> __global__ void __launch_bounds__(fusedThreads, 1) smoothF
     const int plane = k.shape.x * k.shape.y;
     const int firstRow = thread / (pitch / 4);
     const int first = thread % (pitch / 4) * 4;
-    for (Index pad = k.voxels.columns + thread; blockIdx.x == 0 && pad < roundUp(k.voxels.columns, rowPadding); pad += threads) out[pad] = 0;
+    for (Index pad = k.voxels.columns + thread; blockIdx.x == 0 && pad < roundUp(k.voxels.columns, rowPadding);
+         pad += threads)
+        out[pad] = 0;
     float pending[rowsPerThread][count] = {};
 
     // The next plane's loads are under way while this one is filtered. A band has at least two strips of threads.
@@ -99,17 +107,20 @@ template <int Radius> __global__ void __launch_bounds__(fusedThreads, 1) smoothF
 #pragma unroll
         for (int i = 0; i < rowsPerThread; ++i) {
             const int y = top + threadIdx.y * rowsPerThread + i;
-            slots[i] = z < Radius || x >= k.shape.x || y >= k.shape.y ? -1 : __ldg(k.slots.data + (z - Radius) * plane + y * k.shape.x + x);
+            slots[i] = z < Radius || x >= k.shape.x || y >= k.shape.y
+                           ? -1
+                           : __ldg(k.slots.data + (z - Radius) * plane + y * k.shape.x + x);
         }
         if (z < k.shape.z) {
 #pragma unroll
             for (int i = 0; i < loads; ++i) {
-                if (places[i] >= 0) raw[(threadIdx.y + i * blockDim.y) * rawPitch + x] = comingSlots[i] < 0 ? 0 : coming[i];
+                if (places[i] >= 0)
+                    raw[(threadIdx.y + i * blockDim.y) * rawPitch + x] = comingSlots[i] < 0 ? 0 : coming[i];
             }
             fetch(z + 1);
             __syncthreads();
             const math::Uniform<count> xTaps(allTaps[0]);
-            #pragma unroll 1
+#pragma unroll 1
             for (int row = firstRow; row < haloRows; row += 4 * blockDim.y) {
                 const math::Uniform<2 * lead + 4> window(raw + row * rawPitch + first - lead);
                 Pack<4> sums{};
@@ -117,7 +128,7 @@ template <int Radius> __global__ void __launch_bounds__(fusedThreads, 1) smoothF
                 for (int i = 0; i < 4 * count; ++i) sums[i % 4] += xTaps[i / 4] * window[lead - Radius + i / 4 + i % 4];
                 sums.store(alongX + row * pitch + first);
             }
-            }
+        }
 #pragma unroll
         for (int i = 0; i < rowsPerThread; ++i) gains[i] = __ldg(k.gain.data + max(slots[i], 0));
         if (z < k.shape.z) {
@@ -136,7 +147,8 @@ template <int Radius> __global__ void __launch_bounds__(fusedThreads, 1) smoothF
 #pragma unroll
         for (int i = 0; i < rowsPerThread; ++i) {
 #pragma unroll
-            for (int j = 0; j < count; ++j) pending[i][j] = zTaps[j] * alongY[i] + (j + 1 < count ? pending[i][j + 1] : 0);
+            for (int j = 0; j < count; ++j)
+                pending[i][j] = zTaps[j] * alongY[i] + (j + 1 < count ? pending[i][j + 1] : 0);
             if (slots[i] >= 0) out[slots[i]] = pending[i][0] * gains[i];
         }
     }
@@ -150,14 +162,17 @@ template <int Radius> void launchFused(Device& device, const Smooth& k) {
     const int bandRows = evenStrips * rowsPerThread;
     const Index lead = roundUp(Radius, 4);
     const Index floats = (bandRows + 2 * Radius) * (2 * pitch + lead) + lead;
-    device.launch(smoothFused<Radius>, {dim3(bands, k.volumes.rows), dim3(pitch, evenStrips), floats * Index{sizeof(float)}}, k, bandRows, pitch);
+    device.launch(smoothFused<Radius>,
+                  {dim3(bands, k.volumes.rows), dim3(pitch, evenStrips), floats * Index{sizeof(float)}}, k, bandRows,
+                  pitch);
 }
 
 } // namespace
 
 void run(Device& device, const Smooth& k) {
     const Index radius = std::max({k.taps[0].columns, k.taps[1].columns, k.taps[2].columns}) / 2;
-    const bool fused = radius > 0 && radius <= 6 && !k.packed && k.shape.x <= widestFused && k.smoothed.data != k.volumes.data;
+    const bool fused =
+        radius > 0 && radius <= 6 && !k.packed && k.shape.x <= widestFused && k.smoothed.data != k.volumes.data;
     const Index atOnce = fused ? 32768 : scansAtOnce(device, k.shape.voxels());
     for (Index first = 0; first < k.volumes.rows; first += atOnce) {
         Smooth part = k;

@@ -9,7 +9,8 @@ constexpr int spatialThreads = 256;
 
 struct Place {
     int x, y, z;
-    __device__ Place(int voxel, Shape shape) : x(voxel % shape.x), y(voxel / shape.x % shape.y), z(voxel / shape.x / shape.y) {}
+    __device__ Place(int voxel, Shape shape)
+        : x(voxel % shape.x), y(voxel / shape.x % shape.y), z(voxel / shape.x / shape.y) {}
 };
 
 __global__ void __launch_bounds__(spatialThreads) resample(const __grid_constant__ Resample k) {
@@ -17,8 +18,8 @@ __global__ void __launch_bounds__(spatialThreads) resample(const __grid_constant
     if (voxel >= k.to.voxels()) return;
     const Place place(voxel, k.to);
     const float* volume = k.volumes.row(k.scans.given() ? k.scans.data[blockIdx.y] : blockIdx.y);
-    k.resampled.row(blockIdx.y)[voxel] =
-        math::resampledVoxel(k, volume, k.from.x, k.from.x * k.from.y, k.maps.row(blockIdx.y), place.x, place.y, place.z);
+    k.resampled.row(blockIdx.y)[voxel] = math::resampledVoxel(k, volume, k.from.x, k.from.x * k.from.y,
+                                                              k.maps.row(blockIdx.y), place.x, place.y, place.z);
 }
 
 __global__ void shrink(const Shrink k) {
@@ -26,7 +27,8 @@ __global__ void shrink(const Shrink k) {
     if (voxel >= k.to.voxels()) return;
     const Place place(voxel, k.to);
     for (Index scan = blockIdx.y; scan < k.volumes.rows; scan += gridDim.y) {
-        const float* corner = k.volumes.row(scan) + k.from.at(place.x * k.factor.x, place.y * k.factor.y, place.z * k.factor.z);
+        const float* corner =
+            k.volumes.row(scan) + k.from.at(place.x * k.factor.x, place.y * k.factor.y, place.z * k.factor.z);
         float sum = 0;
         for (int z = 0; z < k.factor.z; ++z) {
             for (int y = 0; y < k.factor.y; ++y) {
@@ -47,9 +49,10 @@ __global__ void __launch_bounds__(spatialThreads) gatherWindows(const GatherWind
     const unsigned size = k.width * k.height;
     const unsigned lineStep = spatialThreads / k.width;
     const unsigned columnStep = spatialThreads % k.width;
-    for (unsigned first = blockIdx.y * spatialThreads * gatherPerThread + threadIdx.x; first < size; first += gridDim.y * spatialThreads * gatherPerThread) {
+    for (unsigned first = blockIdx.y * spatialThreads * gatherPerThread + threadIdx.x; first < size;
+         first += gridDim.y * spatialThreads * gatherPerThread) {
         float values[gatherPerThread];
-unsigned line = first / k.width;
+        unsigned line = first / k.width;
         unsigned column = first % k.width;
 #pragma unroll
         for (int i = 0; i < gatherPerThread; ++i) {
@@ -82,7 +85,8 @@ void run(Device& device, const Resample& k) {
         if (k.prefilter.given()) {
             for (auto& buffer : spare) buffer = device.temporary(count, k.from.voxels());
             for (int axis = 0; axis < 3; ++axis) {
-                convolve(device, part.volumes, part.scans.data, spare[axis % 2], k.from, axis, k.prefilter, Edge::Mirror);
+                convolve(device, part.volumes, part.scans.data, spare[axis % 2], k.from, axis, k.prefilter,
+                         Edge::Mirror);
                 part.volumes = spare[axis % 2];
                 part.scans = {};
             }
@@ -92,7 +96,9 @@ void run(Device& device, const Resample& k) {
 }
 
 void run(Device& device, const Shrink& k) {
-    device.launch(shrink, {dim3(blocksFor(k.to.voxels(), spatialThreads), std::min<Index>(k.volumes.rows, 1024)), spatialThreads}, k);
+    device.launch(
+        shrink, {dim3(blocksFor(k.to.voxels(), spatialThreads), std::min<Index>(k.volumes.rows, 1024)), spatialThreads},
+        k);
 }
 
 void run(Device& device, const GatherWindows& k) {

@@ -86,7 +86,8 @@ __global__ void __launch_bounds__(warp) sweepThresholds(const __grid_constant__ 
             if (neighbour >= 0) asm volatile("prefetch.global.L2 [%0];" ::"l"(parents + neighbour));
         }
         for (int i = 0; i < count; ++i) {
-            grow(parents, clusters, __shfl_sync(wholeWarp, voxel, i), __shfl_sync(wholeWarp, height, i), neighbours[i][threadIdx.x]);
+            grow(parents, clusters, __shfl_sync(wholeWarp, voxel, i), __shfl_sync(wholeWarp, height, i),
+                 neighbours[i][threadIdx.x]);
         }
         if (count < warp) break;
     }
@@ -109,11 +110,13 @@ void run(Device& device, const LargestTfce& k) {
     {
         const auto voxels = device.temporary<int>(maps.rows, maps.columns);
         const auto bounds = device.temporary<Index>(2, maps.rows);
-        device.launch(numberVoxels, {dim3(blocksFor(maps.columns, numberThreads), maps.rows), numberThreads}, View<int>(voxels), View<Index>(bounds));
+        device.launch(numberVoxels, {dim3(blocksFor(maps.columns, numberThreads), maps.rows), numberThreads},
+                      View<int>(voxels), View<Index>(bounds));
         std::size_t bytes = 0;
         const auto sort = [&](void* workspace) {
-            check(cub::DeviceSegmentedRadixSort::SortPairsDescending(workspace, bytes, maps.data, sorted.data, voxels.data, order.data,
-                maps.rows * maps.stride, maps.rows, bounds.row(0), bounds.row(1), 0, 32, device.stream()));
+            check(cub::DeviceSegmentedRadixSort::SortPairsDescending(
+                workspace, bytes, maps.data, sorted.data, voxels.data, order.data, maps.rows * maps.stride, maps.rows,
+                bounds.row(0), bounds.row(1), 0, 32, device.stream()));
         };
         sort(nullptr);
         sort(device.reserve(static_cast<Index>(bytes))->data());

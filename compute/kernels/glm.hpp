@@ -35,6 +35,7 @@ struct ResidualCorrelation {
     In skipped;    ///< optional, 2 × voxels: first and last scan of a stretch that is levelled with the rest first
     Out correlation;
     Out squares; ///< optional: the sum of squares
+    Out weight;  ///< optional: what to pool the voxel with; the correlations are then multiplied by it
 
     Index bytes() const { return series.bytes() + correlation.bytes(); }
     Out result() const { return correlation; }
@@ -51,7 +52,8 @@ struct ProjectWhitened {
     static constexpr const char* name = "whiten and project";
     In series;
     In basis;
-    In correlation;
+    In correlation; ///< times `weight`
+    In weight;
     Whitened out;
 
     Index bytes() const { return series.bytes() + out.projections.bytes(); }

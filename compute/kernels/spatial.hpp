@@ -25,9 +25,9 @@ struct Resample {
     static constexpr const char* name = "resample";
     In volumes;
     Shape from;
-    Indices scans; ///< optional: the row of `volumes` for each map
-    In maps;       ///< a row of 12 per output: the 3 × 4 matrix from its voxels to the source's
-    In prefilter;  ///< the taps that make the spline interpolate; without them it also smooths, σ = 0.58 voxels
+    Indices scans;    ///< optional: the row of `volumes` for each map
+    In maps;          ///< a row of 12 per output: the 3 × 4 matrix from its voxels to the source's
+    In prefilter;     ///< the taps that make the spline interpolate; without them it also smooths, σ = 0.58 voxels
     float margin = 0; ///< how far inside the outermost voxel centres a point must lie; negative to allow beyond
     float outside = 0;
     Shape to;

@@ -73,9 +73,14 @@ template <class F> BOLDSCOPE_SHARED void apply(const ResidualCorrelation& k, Ind
     if (k.skipped.given()) level(signal, rowsOf(k.series), at<F>(k.skipped, 0, voxel), at<F>(k.skipped, 1, voxel));
     correlate(signal, scans, signal, covariance, lags);
     const F variance = corrected(k.correction, 0, covariance);
+    // A voxel that happens to have much slow noise also has a large variance to divide by, so a plain mean of
+    // correlations is too white. This weight divides by the variance of a roughly whitened series instead.
+    const F first = correlationOf(corrected(k.correction, 1, covariance), variance);
+    const F weight = k.weight.given() ? F(1.F) / (F(1.F) - F(0.8F) * first) : F(1.F);
     for (int lag = 1; lag <= k.correlation.rows; ++lag) {
-        put(k.correlation, lag - 1, voxel, correlationOf(corrected(k.correction, lag, covariance), variance));
+        put(k.correlation, lag - 1, voxel, weight * correlationOf(corrected(k.correction, lag, covariance), variance));
     }
+    if (k.weight.given()) put(k.weight, 0, voxel, weight);
     if (k.squares.given()) put(k.squares, 0, voxel, covariance[0]);
 }
 
@@ -94,7 +99,8 @@ template <class F> BOLDSCOPE_SHARED void apply(const ProjectWhitened& k, Index v
     const Scratch<F> padded = overhang.from(taps);
     const Scratch<F> signal = padded.from(order);
     filter.clear(0, 3 * taps + order);
-    overhang.fill(k.correlation, voxel);
+    const F weight = max(at<F>(k.weight, 0, voxel), F(tiny));
+    for (int i = 0; i < order; ++i) overhang.set(i, at<F>(k.correlation, i, voxel) / weight);
     fitFilter(overhang, order, filter);
     for (int i = 0; i <= order; ++i) {
         reversed.set(i, filter[order - i]);

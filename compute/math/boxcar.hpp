@@ -34,7 +34,8 @@ template <class F> BOLDSCOPE_SHARED void apply(const BoxcarScales& k, Index voxe
 /// Finds the scan at which the best of widths first + 1 … first + Count ends, if that beats `best`.
 /// `sample(scan)` gives 0 before the start.
 template <int Count, class F, class Sample>
-BOLDSCOPE_SHARED void searchBoxcars(const BestBoxcar& k, Index voxel, int first, const Sample& sample, F& best, F& bestEnd) {
+BOLDSCOPE_SHARED void searchBoxcars(const BestBoxcar& k, Index voxel, int first, const Sample& sample, F& best,
+                                    F& bestEnd) {
     constexpr int ahead = 4;
     Registers<F, Count> sums;
     Registers<F, Count> scales;
@@ -73,7 +74,8 @@ BOLDSCOPE_SHARED void searchBoxcars(const BestBoxcar& k, Index voxel, int first,
 }
 
 /// Given where the best boxcar ends, finds its width and sign. `before(n)` is the sample n scans before that end.
-template <class F, class Before> BOLDSCOPE_SHARED void finishBoxcar(const BestBoxcar& k, Index voxel, F end, const Before& before) {
+template <class F, class Before>
+BOLDSCOPE_SHARED void finishBoxcar(const BestBoxcar& k, Index voxel, F end, const Before& before) {
     F sum(0.F);
     F score(0.F);
     F start = end;

@@ -26,7 +26,8 @@ template <class F> BOLDSCOPE_SHARED void subtractProduct(Block<F>& block, Scratc
     for (int k = 0; k < solveBlock; ++k) {
         BOLDSCOPE_UNROLL
         for (int entry = 0; entry < blockEntries; ++entry) {
-            block[entry] = block[entry] - left[entry / solveBlock * solveBlock + k] * right[entry % solveBlock * solveBlock + k];
+            block[entry] =
+                block[entry] - left[entry / solveBlock * solveBlock + k] * right[entry % solveBlock * solveBlock + k];
         }
     }
 }
@@ -81,10 +82,12 @@ template <class F> BOLDSCOPE_SHARED void apply(const SolveWhitened& k, Index vox
                 solveRow(side, 0, solveBlock, block);
             } else {
                 BOLDSCOPE_UNROLL
-                for (int i = 0; i < solveBlock; ++i) solveRow(block, i, solveBlock, lower.from(blockStart(column, column)));
+                for (int i = 0; i < solveBlock; ++i)
+                    solveRow(block, i, solveBlock, lower.from(blockStart(column, column)));
                 BOLDSCOPE_UNROLL
                 for (int entry = 0; entry < blockEntries; ++entry) {
-                    side[entry / solveBlock] = side[entry / solveBlock] - block[entry] * solved[column * solveBlock + entry % solveBlock];
+                    side[entry / solveBlock] =
+                        side[entry / solveBlock] - block[entry] * solved[column * solveBlock + entry % solveBlock];
                 }
             }
             BOLDSCOPE_UNROLL

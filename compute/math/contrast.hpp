@@ -4,7 +4,9 @@
 
 namespace boldscope::math {
 
-BOLDSCOPE_SHARED VoxelWork workOf(const AddContrast& k) { return {k.effect.columns, rowsOf(k.effect) * rowsOf(k.estimates)}; }
+BOLDSCOPE_SHARED VoxelWork workOf(const AddContrast& k) {
+    return {k.effect.columns, rowsOf(k.effect) * rowsOf(k.estimates)};
+}
 
 /// With u = L⁻¹w, the effect is u · L⁻¹b and the covariance of two rows is s² u · u′.
 template <class F> BOLDSCOPE_SHARED void apply(const AddContrast& k, Index voxel, Scratch<F> scratch) {
@@ -34,7 +36,9 @@ template <class F> BOLDSCOPE_SHARED void apply(const AddContrast& k, Index voxel
     }
 }
 
-BOLDSCOPE_SHARED VoxelWork workOf(const Statistic& k) { return {k.effect.columns, rowsOf(k.covariance) + rowsOf(k.effect)}; }
+BOLDSCOPE_SHARED VoxelWork workOf(const Statistic& k) {
+    return {k.effect.columns, rowsOf(k.covariance) + rowsOf(k.effect)};
+}
 
 /// Whitens the effects by their covariance's Cholesky factor: one of them is t, and their mean square is F.
 template <class F> BOLDSCOPE_SHARED void apply(const Statistic& k, Index voxel, Scratch<F> lower) {

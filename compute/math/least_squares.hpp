@@ -25,7 +25,6 @@ template <class F> struct SeriesSums {
 /// Turns a voxel's projections, which arrive a few columns at a time, into its least-squares fit.
 template <class F> class OlsFit {
 public:
-    
     BOLDSCOPE_SHARED void take(const FitOls& fit, int column, F projection) {
         if (column >= fit.rank) return;
         const F share(fit.constantShare.given() ? fit.constantShare.data[column] : 0.F);
@@ -38,7 +37,8 @@ public:
         const F residualSquares = max(sums.squares - explained_, F(0.F));
         put(fit.residualSquares, 0, voxel, residualSquares);
         put(fit.mean, 0, voxel, offset + total_ / F(fit.scans));
-        if (fit.lastT.given()) put(fit.lastT, 0, voxel, tStatistic(last_ + offset * lastShare_, residualSquares / F(fit.dof)));
+        if (fit.lastT.given())
+            put(fit.lastT, 0, voxel, tStatistic(last_ + offset * lastShare_, residualSquares / F(fit.dof)));
         if (fit.lagProduct.given()) put(fit.lagProduct, 0, voxel, sums.lagProduct);
     }
 
@@ -86,7 +86,8 @@ template <class F> BOLDSCOPE_SHARED void subtractFit(Scratch<F> signal, In basis
 }
 
 BOLDSCOPE_SHARED VoxelWork workOf(const Residuals& k) {
-    return {k.series.columns, inBlocks(k.series.rows) + 2 * inBlocks(k.filter.rows) + filterBlock + rowsOf(k.projections)};
+    return {k.series.columns,
+            inBlocks(k.series.rows) + 2 * inBlocks(k.filter.rows) + filterBlock + rowsOf(k.projections)};
 }
 
 template <class F> BOLDSCOPE_SHARED void apply(const Residuals& k, Index voxel, Scratch<F> signal) {

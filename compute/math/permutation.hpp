@@ -15,7 +15,8 @@ BOLDSCOPE_SHARED float tiledValue(const TileShuffles& k, Index tile, Index entry
 }
 
 /// The partial correlations of one tile of shuffles. `dots(column)` multiplies that column of them with the voxel.
-template <class F, class Dots> BOLDSCOPE_SHARED Registers<F, shuffleTile> partialCorrelations(const ShuffledFit& k, const Dots& dots) {
+template <class F, class Dots>
+BOLDSCOPE_SHARED Registers<F, shuffleTile> partialCorrelations(const ShuffledFit& k, const Dots& dots) {
     Registers<F, shuffleTile> tested;
     Registers<F, shuffleTile> nuisance;
     for (int column = 0; column < k.tested + k.nuisance; ++column) {

@@ -65,16 +65,19 @@ template <class K> constexpr int termCount = K::quadraticTerms + K::linearTerms 
 
 /// The phase difference d enters as 2 tan(d/2): it equals d to second order, and with the certainty
 /// c = |r m̄| cos⁴(d/2) it needs no arctangent. To ignore polarity, the angle is doubled first and halved after.
-template <class F> BOLDSCOPE_SHARED Registers<F, termCount<AMatrix>> termsOf(const AMatrix& k, Index volume, Index voxel) {
+template <class F>
+BOLDSCOPE_SHARED Registers<F, termCount<AMatrix>> termsOf(const AMatrix& k, Index volume, Index voxel) {
     Registers<F, termCount<AMatrix>> terms;
     BOLDSCOPE_UNROLL
     for (int filter = 0; filter < 3; ++filter) {
-        auto product = timesConjugate(responseAt<F>(k.responses, filter, voxel),
-                                      respond<F>(k.filters.along[filter], k.moving.row(volume) + voxel, k.shape.step(filter)));
+        auto product =
+            timesConjugate(responseAt<F>(k.responses, filter, voxel),
+                           respond<F>(k.filters.along[filter], k.moving.row(volume) + voxel, k.shape.step(filter)));
         const F squared = product.re * product.re + product.im * product.im;
         const F inverse = inverseSqrt(max(squared, F(tiny)));
         if (k.ignorePolarity) {
-            product = {(product.re * product.re - product.im * product.im) * inverse, product.re * product.im * inverse};
+            product = {(product.re * product.re - product.im * product.im) * inverse,
+                       product.re * product.im * inverse};
         }
         const F halfCosine2 = F(0.5F) + F(0.5F) * product.re * inverse;
         const F certainty = squared * inverse * halfCosine2 * halfCosine2;
@@ -104,7 +107,9 @@ template <class F> BOLDSCOPE_SHARED Registers<F, 3> termsOf(const ClassicAMatrix
     return terms;
 }
 
-BOLDSCOPE_SHARED float fromCentre(int index, int count) { return static_cast<float>(index) - 0.5F * static_cast<float>(count - 1); }
+BOLDSCOPE_SHARED float fromCentre(int index, int count) {
+    return static_cast<float>(index) - 0.5F * static_cast<float>(count - 1);
+}
 
 /// Sums terms along one line of voxels parallel to `Axis`. Only that coordinate's powers change along it.
 template <class K, class F, int Axis> class LineMoments {
@@ -141,7 +146,8 @@ private:
     }
     BOLDSCOPE_SHARED static constexpr int firstSumOf(int term) {
         if (degreeOf(term) == 2) return term * quadraticMonomials;
-        if (degreeOf(term) == 1) return K::quadraticTerms * quadraticMonomials + (term - K::quadraticTerms) * linearMonomials;
+        if (degreeOf(term) == 1)
+            return K::quadraticTerms * quadraticMonomials + (term - K::quadraticTerms) * linearMonomials;
         return sumCount<K> - termCount<K> + term;
     }
 

@@ -23,7 +23,8 @@ template <class F> struct Moments {
     }
 };
 
-template <class F> BOLDSCOPE_SHARED void addScanMoments(const ScanMoments& k, Index scan, Index voxel, F& signal, F& change) {
+template <class F>
+BOLDSCOPE_SHARED void addScanMoments(const ScanMoments& k, Index scan, Index voxel, F& signal, F& change) {
     const F weight = at<F>(k.weights, 0, voxel);
     const F now = select(weight > F(0.F), at<F>(k.series, scan, voxel), F(0.F));
     const F before = select(weight > F(0.F), at<F>(k.series, scan > 0 ? scan - 1 : 0, voxel), F(0.F));

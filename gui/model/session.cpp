@@ -9,7 +9,8 @@ namespace {
 constexpr int gestureMs = 700;
 
 const MapResult* thresholdedMap(const Results& results) {
-    const auto found = std::ranges::find_if(results.maps, [](const MapResult& map) { return map.thresholded != nullptr; });
+    const auto found =
+        std::ranges::find_if(results.maps, [](const MapResult& map) { return map.thresholded != nullptr; });
     return found == results.maps.end() ? nullptr : &*found;
 }
 
@@ -25,26 +26,33 @@ Session::Session() {
             Q_EMIT resultsChanged();
         });
     };
-    runner_ = std::make_unique<Runner>(Runner::Listener{
-        finished,
-        [this](const std::string& message, const std::string& parameter) { deliver([=, this] { Q_EMIT problem(text(message), text(parameter)); }); },
-        [this](const std::string& activity, double fraction) { deliver([=, this] { Q_EMIT progressed(text(activity), fraction); }); },
-        [this, sinceLast = Stopwatch()](const NullDistribution& null) mutable {
-            if (sinceLast.microseconds() < 50e3) return;
-            sinceLast = {};
-            deliver([this, null] { Q_EMIT nullGrew(null.maxima, null.planned); });
-        },
-        [this] { deliver([this] { Q_EMIT idle(); }); }});
+    runner_ = std::make_unique<Runner>(
+        Runner::Listener{finished,
+                         [this](const std::string& message, const std::string& parameter) {
+                             deliver([=, this] { Q_EMIT problem(text(message), text(parameter)); });
+                         },
+                         [this](const std::string& activity, double fraction) {
+                             deliver([=, this] { Q_EMIT progressed(text(activity), fraction); });
+                         },
+                         [this, sinceLast = Stopwatch()](const NullDistribution& null) mutable {
+                             if (sinceLast.microseconds() < 50e3) return;
+                             sinceLast = {};
+                             deliver([this, null] { Q_EMIT nullGrew(null.maxima, null.planned); });
+                         },
+                         [this] { deliver([this] { Q_EMIT idle(); }); }});
 }
 
 Session::~Session() { runner_.reset(); }
 
 void Session::deliver(std::function<void()> action) {
     ++undelivered_;
-    QMetaObject::invokeMethod(this, [this, action = std::move(action)] {
+    QMetaObject::invokeMethod(
+        this,
+        [this, action = std::move(action)] {
             --undelivered_;
             action();
-        }, Qt::QueuedConnection);
+        },
+        Qt::QueuedConnection);
 }
 
 void Session::guarded(const std::function<void()>& action) {
@@ -61,7 +69,8 @@ const MapResult* Session::shown() const { return results_ ? thresholdedMap(*resu
 
 Backend& Session::sideBackend() {
     const std::string kind = results_ ? results_->backendKind : "cpu";
-    if (!sideBackend_ || sideBackend_->kind() != kind) sideBackend_ = kind == "cpu" ? makeCpuBackend() : makeCudaBackend();
+    if (!sideBackend_ || sideBackend_->kind() != kind)
+        sideBackend_ = kind == "cpu" ? makeCpuBackend() : makeCudaBackend();
     return *sideBackend_;
 }
 
@@ -125,7 +134,9 @@ void Session::cancel() {
 }
 
 void Session::inBackground(std::function<std::function<void()>(Pipeline&, const Monitor&)> work) {
-    runner_->enqueue([this, work = std::move(work)](Pipeline& pipeline, const Monitor& monitor) { deliver(work(pipeline, monitor)); });
+    runner_->enqueue([this, work = std::move(work)](Pipeline& pipeline, const Monitor& monitor) {
+        deliver(work(pipeline, monitor));
+    });
 }
 
 } // namespace boldscope::gui

@@ -16,8 +16,10 @@ namespace {
 Settings withoutData(const Settings& settings) {
     Settings rest;
     for (const Parameter& parameter : parameters()) {
-        constexpr std::array general{"fwhm", "hrf", "high-pass", "noise", "sided", "connectivity", "backend", "threads"};
-        if (settings.inputs.empty() || std::ranges::count(general, parameter.name) > 0) parameter.write(rest, parameter.read(settings));
+        constexpr std::array general{"fwhm",  "hrf",          "high-pass", "noise",
+                                     "sided", "connectivity", "backend",   "threads"};
+        if (settings.inputs.empty() || std::ranges::count(general, parameter.name) > 0)
+            parameter.write(rest, parameter.read(settings));
     }
     return rest;
 }
@@ -33,7 +35,8 @@ void Session::open(const QStringList& paths) {
             const Path path = std::filesystem::absolute(name.toStdString());
             if (!std::filesystem::exists(path)) refuse("{}: there is no such file", path.string());
             if (isImagePath(path) || std::filesystem::is_directory(path)) images.push_back(path);
-            else if (path.extension() != ".json" || paths.size() == 1) tables.push_back(path); // a sidecar is found by itself
+            else if (path.extension() != ".json" || paths.size() == 1)
+                tables.push_back(path); // a sidecar is found by itself
         }
         if (images.empty() && tables.size() == 1 && tables[0].ends_with(".json")) {
             openSaved(tables[0]);
@@ -67,8 +70,12 @@ void Session::openImages(const Settings::List& images, const Settings::List& tab
     std::map<std::string, Settings::List> byParameter;
     for (const std::string& table : tables) {
         const std::string name = lowered(Path(table).filename());
-        const bool isMotion = name.find("confound") != std::string::npos || name.starts_with("rp_") || name.ends_with(".par");
-        byParameter[name.find("design") != std::string::npos ? "design" : (next.job == Job::Group ? "covariates" : (isMotion ? "confounds" : "events"))].push_back(table);
+        const bool isMotion =
+            name.find("confound") != std::string::npos || name.starts_with("rp_") || name.ends_with(".par");
+        byParameter[name.find("design") != std::string::npos
+                        ? "design"
+                        : (next.job == Job::Group ? "covariates" : (isMotion ? "confounds" : "events"))]
+            .push_back(table);
     }
     for (const auto& [parameter, files] : byParameter) parameterNamed(parameter).write(next, files);
     if (byParameter.contains("events")) next.eventTables.clear();
@@ -105,7 +112,8 @@ void Session::openStudyUnit(int index) {
 }
 
 void Session::openDemo(Settings settings) {
-    const Path folder = Path(QStandardPaths::writableLocation(QStandardPaths::CacheLocation).toStdString()) / (std::string("demo-") + programVersion);
+    const Path folder = Path(QStandardPaths::writableLocation(QStandardPaths::CacheLocation).toStdString()) /
+                        (std::string("demo-") + programVersion);
     Q_EMIT progressed("simulate", 0);
     inBackground([this, folder, settings = std::move(settings)](Pipeline&, const Monitor&) mutable {
         Path run = folder / "sub-01" / "func" / "sub-01_task-demo_bold.nii";
@@ -121,7 +129,8 @@ void Session::openDemo(Settings settings) {
 void Session::exportTo(const Path& folder, const std::string& view) {
     if (!results_) return;
     // What is on screen is what is exported, also while a control holds a value that was refused.
-    inBackground([this, folder, view, request = Request{results_->settings, {}, shown()->isTransients()}](Pipeline& pipeline, const Monitor& monitor) {
+    inBackground([this, folder, view, request = Request{results_->settings, {}, shown()->isTransients()}](
+                     Pipeline& pipeline, const Monitor& monitor) {
         const Results all = pipeline.run(request, monitor);
         exportResults(all, pipeline.backend(), {.folder = folder, .report = true, .view = view});
         return [this, folder, settings = request.settings] {
@@ -135,7 +144,8 @@ void Session::write(const Path& file, const std::string& bytes) {
     guarded([&] {
         std::error_code absent;
         for (const Path& input : inputFilesOf(*results_)) {
-            if (std::filesystem::equivalent(input, file, absent)) refuse("{} is an input of this analysis, and was not overwritten", file.string());
+            if (std::filesystem::equivalent(input, file, absent))
+                refuse("{} is an input of this analysis, and was not overwritten", file.string());
         }
         writeFileAtomically(file, bytes);
         Q_EMIT notice("Saved " + text(file));

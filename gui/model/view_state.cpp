@@ -18,7 +18,8 @@ ViewState::ViewState(Session& session) : session_(session) {
 void ViewState::takeResults() {
     const Scene& fresh = session_.scene();
     const bool newUnderlay = scene_.layers.empty() || scene_.layers[0].image != fresh.layers[0].image;
-    if (scene_.layers.empty() || !scene_.layers[0].file.empty()) scene_.layers.insert(scene_.layers.begin(), fresh.layers[0]);
+    if (scene_.layers.empty() || !scene_.layers[0].file.empty())
+        scene_.layers.insert(scene_.layers.begin(), fresh.layers[0]);
     if (newUnderlay) scene_.layers[0] = fresh.layers[0];
     if (restoredUnderlay_) {
         restoredUnderlay_->image = fresh.layers[0].image;
@@ -32,13 +33,14 @@ void ViewState::takeResults() {
 
     // A new map starts at its strongest peak; a refit of the same map leaves the cursor where it is.
     const MapResult& shown = *session_.shown();
-    const std::string identity = session_.settings().inputs[0] + shown.map->name + std::to_string(static_cast<int>(shown.mask->geometry.space));
+    const std::string identity =
+        session_.settings().inputs[0] + shown.map->name + std::to_string(static_cast<int>(shown.mask->geometry.space));
     if (std::exchange(lastShown_, identity) != identity && !std::exchange(keepCursor_, false)) {
         const auto& z = shown.map->z;
-        const auto& clusters = shown.thresholded->clusters;
-        const auto positive = std::ranges::find_if(clusters, [&](const Cluster& cluster) { return z[cluster.peaks[0]] > 0; });
-        const auto strongest = std::ranges::max_element(z, {}, [&](float value) { return shown.thresholded->threshold.directed(value); });
-        cursor_ = shown.mask->geometry.worldOf(shown.mask->voxels[positive == clusters.end() ? strongest - z.begin() : positive->peaks[0]]);
+
+        const auto strongest =
+            std::ranges::max_element(z, {}, [&](float value) { return shown.thresholded->threshold.directed(value); });
+        cursor_ = shown.mask->geometry.worldOf(shown.mask->voxels[strongest - z.begin()]);
     }
     if (newUnderlay) Q_EMIT layersChanged();
     Q_EMIT sceneChanged();
@@ -91,14 +93,17 @@ void ViewState::edit(const std::function<void(Scene&)>& change) {
     Q_EMIT sceneChanged();
 }
 
-void ViewState::addLayer(const Path& file) { loadLayer({.name = file.filename(), .file = std::filesystem::absolute(file)}, false); }
+void ViewState::addLayer(const Path& file) {
+    loadLayer({.name = file.filename(), .file = std::filesystem::absolute(file)}, false);
+}
 
 void ViewState::loadLayer(Layer described, bool keepRange) {
     session_.inBackground([this, described = std::move(described), keepRange](Pipeline&, const Monitor&) {
         Layer layer = described;
         layer.image = std::make_shared<const Image>(readImage(described.file));
         if (!keepRange) {
-            const bool isAnatomy = lowered(layer.name).find("t1") != std::string::npos || lowered(layer.name).find("t2") != std::string::npos;
+            const bool isAnatomy = lowered(layer.name).find("t1") != std::string::npos ||
+                                   lowered(layer.name).find("t2") != std::string::npos;
             layer = Layer::of(layer.name, layer.image, isAnatomy ? "grey" : "forest");
             layer.file = described.file;
         }
@@ -116,9 +121,16 @@ void ViewState::preview(const QString& title, std::optional<Scene> scene) {
 
 std::string ViewState::saved() const {
     const auto coordinates = [](const Point& point) { return std::array{point.x(), point.y(), point.z()}; };
-    const nlohmann::json json{{"map", session_.shown() != nullptr ? session_.shown()->map->name : ""}, {"cursor", coordinates(cursor_)}, {"layout", framing_.layout},
-        {"axis", framing_.axis}, {"zoom", framing_.zoom}, {"pan", coordinates(framing_.pan)}, {"crosshair", framing_.crosshair},
-        {"radiological", scene_.radiological}, {"style", scene_.style}, {"layers", scene_.layers}};
+    const nlohmann::json json{{"map", session_.shown() != nullptr ? session_.shown()->map->name : ""},
+                              {"cursor", coordinates(cursor_)},
+                              {"layout", framing_.layout},
+                              {"axis", framing_.axis},
+                              {"zoom", framing_.zoom},
+                              {"pan", coordinates(framing_.pan)},
+                              {"crosshair", framing_.crosshair},
+                              {"radiological", scene_.radiological},
+                              {"style", scene_.style},
+                              {"layers", scene_.layers}};
     return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -127,8 +139,9 @@ void ViewState::restore(const QString& json) {
     try {
         const auto view = nlohmann::json::parse(json.toStdString());
         const auto point = [&](const char* key) { return Point(view.at(key).get<std::array<double, 3>>().data()); };
-        framing_ = {static_cast<Layout>(std::clamp(view.at("layout").get<int>(), 0, 3)), std::clamp(view.at("axis").get<int>(), 0, 2),
-                    std::clamp(view.at("zoom").get<double>(), 0.5, 16.0), point("pan"), view.at("crosshair")};
+        framing_ = {static_cast<Layout>(std::clamp(view.at("layout").get<int>(), 0, 3)),
+                    std::clamp(view.at("axis").get<int>(), 0, 2), std::clamp(view.at("zoom").get<double>(), 0.5, 16.0),
+                    point("pan"), view.at("crosshair")};
         cursor_ = point("cursor");
         keepCursor_ = true;
         lastShown_.clear();

@@ -56,7 +56,9 @@ QFormLayout* AnalysisPanel::addSection(QBoxLayout& column, Section section, cons
     connect(header, &QToolButton::toggled, this, unfold);
     for (const Parameter& parameter : parameters()) {
         // The threshold bar has these two, and the contrast editor takes both kinds.
-        if (parameter.section != section || parameter.name == "threshold" || parameter.name == "sided" || parameter.name == "f-contrast") continue;
+        if (parameter.section != section || parameter.name == "threshold" || parameter.name == "sided" ||
+            parameter.name == "f-contrast")
+            continue;
         QWidget* editor = section == Section::Contrast ? new ContrastEditor(session_) : editorFor(session_, parameter);
         if (section == Section::Contrast) form->addRow(editor);
         else form->addRow(text(parameter.label), editor);
@@ -69,14 +71,17 @@ void AnalysisPanel::addInputRows(QFormLayout& form) {
     auto* kind = new QComboBox;
     kind->setObjectName("job");
     kind->setToolTip(tip("What the open files are. Several 3-D files may be one run, or a group's effect maps."));
-    for (const auto& [label, job] : {std::pair("runs", Job::Analyze), {"a statistic map", Job::Threshold}, {"a group's maps", Job::Group}}) kind->addItem(label, static_cast<int>(job));
+    for (const auto& [label, job] :
+         {std::pair("runs", Job::Analyze), {"a statistic map", Job::Threshold}, {"a group's maps", Job::Group}})
+        kind->addItem(label, static_cast<int>(job));
     auto* subjects = new QComboBox;
     subjects->setObjectName("subject");
     subjects->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     form.insertRow(0, "Treat as", kind);
     form.insertRow(0, "Subject", subjects);
     form.setRowVisible(subjects, false);
-    connect(kind, &QComboBox::activated, this, [=, this] { session_.setJob(static_cast<Job>(kind->currentData().toInt())); });
+    connect(kind, &QComboBox::activated, this,
+            [=, this] { session_.setJob(static_cast<Job>(kind->currentData().toInt())); });
     connect(subjects, &QComboBox::activated, &session_, &Session::openStudyUnit);
     connect(&session_, &Session::settingsChanged, this, [=, this, &form] {
         kind->setCurrentIndex(std::max(0, kind->findData(static_cast<int>(session_.settings().job))));
@@ -93,7 +98,8 @@ void AnalysisPanel::showRelevantRows() {
     std::map<QToolButton*, bool> used;
     for (const Row& row : rows_) {
         const std::string& name = row.parameter->name;
-        const bool relevant = row.parameter->appliesTo(settings.job) && (name != "fir-bins" || settings.hrf == "fir") && (name != "split" || settings.test == "two-sample");
+        const bool relevant = row.parameter->appliesTo(settings.job) && (name != "fir-bins" || settings.hrf == "fir") &&
+                              (name != "split" || settings.test == "two-sample");
         if (row.editor->isHidden() == relevant) row.form->setRowVisible(row.editor, relevant);
         used[row.header] = used[row.header] || relevant;
     }
@@ -102,7 +108,8 @@ void AnalysisPanel::showRelevantRows() {
 
 const AnalysisPanel::Row* AnalysisPanel::rowFor(const QString& parameter) const {
     const std::string name = parameter == "f-contrast" ? "contrast" : parameter.toStdString();
-    const auto found = std::ranges::find_if(rows_, [&](const Row& row) { return row.parameter->name == name && !row.editor->isHidden(); });
+    const auto found = std::ranges::find_if(
+        rows_, [&](const Row& row) { return row.parameter->name == name && !row.editor->isHidden(); });
     return found == rows_.end() ? nullptr : &*found;
 }
 

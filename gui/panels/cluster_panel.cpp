@@ -16,37 +16,58 @@ ClusterPanel::ClusterPanel(Session& session, ViewState& view) : Panel(session, v
     table_->setObjectName("clusters");
     auto* check = new QPushButton("Check false positives");
     check->setObjectName("null-check");
-    check->setToolTip(tip("Tests 200 made-up designs on this data, with these settings and the real task in the model."));
+    check->setToolTip(
+        tip("Tests 200 made-up designs on this data, with these settings and the real task in the model."));
     setLayout(stack(Qt::Vertical, {{table_, 1}, {stack(Qt::Horizontal, {{summary_, 1}, {check, 0}}, 4), 0}}));
-    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) { view_.selectCluster(index.row() + 1); });
-    connect(table_, &QTableView::clicked, this, [this](const QModelIndex& index) { view_.selectCluster(index.row() + 1); });
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& index) { view_.selectCluster(index.row() + 1); });
+    connect(table_, &QTableView::clicked, this,
+            [this](const QModelIndex& index) { view_.selectCluster(index.row() + 1); });
     check->setEnabled(false);
-    connect(&session, &Session::resultsChanged, this, [=, this] { check->setEnabled(session_.results()->plans != nullptr); });
+    connect(&session, &Session::resultsChanged, this,
+            [=, this] { check->setEnabled(session_.results()->plans != nullptr); });
     connect(check, &QPushButton::clicked, this, [this] {
-        session_.inBackground([this, settings = session_.results()->settings](Pipeline& pipeline, const Monitor& monitor) {
-            return [this, summary = nullCheck(pipeline, settings, 200, monitor).summary()] {
-                auto* box = new QMessageBox(QMessageBox::Information, "False positives", text(summary), QMessageBox::Close, this);
-                box->setAttribute(Qt::WA_DeleteOnClose);
-                box->open();
-            };
-        });
+        session_.inBackground(
+            [this, settings = session_.results()->settings](Pipeline& pipeline, const Monitor& monitor) {
+                return [this, summary = nullCheck(pipeline, settings, 200, monitor).summary()] {
+                    auto* box = new QMessageBox(QMessageBox::Information, "False positives", text(summary),
+                                                QMessageBox::Close, this);
+                    box->setAttribute(Qt::WA_DeleteOnClose);
+                    box->open();
+                };
+            });
     });
 }
 
 void ClusterPanel::refresh(const Results& results, const MapResult& shown) {
     const TextTable full = clusterTable(results, shown, mostListed);
-    const std::vector<std::pair<const char*, const char*>> columns{{"cluster", "#"}, {"voxels", "Voxels"}, {"peak_z", "Peak z"}, {"x", "x"}, {"y", "y"}, {"z", "z"},
-        {"p_fwe", "FWE p"}, {"region", "Region"}, {"mean_effect", "Effect"}, {"mass", "Mass"}, {"sub_peaks", "Sub-peaks"}};
+    const std::vector<std::pair<const char*, const char*>> columns{{"cluster", "#"},
+                                                                   {"voxels", "Voxels"},
+                                                                   {"peak_z", "Peak z"},
+                                                                   {"x", "x"},
+                                                                   {"y", "y"},
+                                                                   {"z", "z"},
+                                                                   {"p_fwe", "FWE p"},
+                                                                   {"region", "Region"},
+                                                                   {"mean_effect", "Effect"},
+                                                                   {"mass", "Mass"},
+                                                                   {"sub_peaks", "Sub-peaks"}};
     TextTable rows(full.size());
     for (const auto& [name, title] : columns) {
         const auto column = std::ranges::find(full[0], name) - full[0].begin();
-        if (full.size() > 1 && std::all_of(full.begin() + 1, full.end(), [&](const auto& row) { return row[column] == "n/a"; })) continue;
+        if (full.size() > 1 &&
+            std::all_of(full.begin() + 1, full.end(), [&](const auto& row) { return row[column] == "n/a"; }))
+            continue;
         for (std::size_t row = 0; row < full.size(); ++row) rows[row].push_back(row == 0 ? title : full[row][column]);
     }
     table_->display(std::move(rows));
     table_->resizeColumnsToContents();
     const std::size_t count = shown.thresholded->clusters.size();
-    summary_->setText(count == 0 ? "Nothing survives" : QString("%1 voxels in %2 clusters%3").arg(shown.thresholded->survivors).arg(count).arg(count > mostListed ? "; export lists all" : ""));
+    summary_->setText(count == 0 ? "Nothing survives"
+                                 : QString("%1 voxels in %2 clusters%3")
+                                       .arg(shown.thresholded->survivors)
+                                       .arg(count)
+                                       .arg(count > mostListed ? "; export lists all" : ""));
 }
 
 } // namespace boldscope::gui

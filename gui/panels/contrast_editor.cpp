@@ -18,7 +18,8 @@ std::string contrastName(const std::string& definition) { return trimmed(definit
 
 } // namespace
 
-ContrastEditor::ContrastEditor(Session& session) : session_(session), list_(new QListWidget), line_(new QLineEdit), completer_(new QCompleter(this)) {
+ContrastEditor::ContrastEditor(Session& session)
+    : session_(session), list_(new QListWidget), line_(new QLineEdit), completer_(new QCompleter(this)) {
     list_->setObjectName("contrasts");
     list_->setFixedHeight(104);
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -38,9 +39,12 @@ ContrastEditor::ContrastEditor(Session& session) : session_(session), list_(new 
     remove->setShortcutContext(Qt::WidgetShortcut);
     list_->addAction(remove);
     list_->setContextMenuPolicy(Qt::ActionsContextMenu);
-    const auto nameOfItem = [](const QListWidgetItem* item) { return item == nullptr ? "" : item->data(Qt::UserRole).toString().toStdString(); };
+    const auto nameOfItem = [](const QListWidgetItem* item) {
+        return item == nullptr ? "" : item->data(Qt::UserRole).toString().toStdString();
+    };
     connect(remove, &QAction::triggered, this, [=, this] { store(without(nameOfItem(list_->currentItem()))); });
-    connect(list_, &QListWidget::currentItemChanged, this, [=, this](QListWidgetItem* item) { session_.show(nameOfItem(item)); });
+    connect(list_, &QListWidget::currentItemChanged, this,
+            [=, this](QListWidgetItem* item) { session_.show(nameOfItem(item)); });
     connect(list_, &QListWidget::itemActivated, this, [this](QListWidgetItem* item) {
         line_->setText(item->text());
         line_->setFocus();
@@ -59,10 +63,12 @@ void ContrastEditor::refresh() {
     QList<std::pair<QString, QString>> rows;
     const Settings& settings = session_.settings();
     for (const auto* definitions : {&settings.contrasts, &settings.fContrasts}) {
-        for (const std::string& definition : *definitions) rows.append({text(definition), text(contrastName(definition))});
+        for (const std::string& definition : *definitions)
+            rows.append({text(definition), text(contrastName(definition))});
     }
     if (const auto& results = session_.results(); rows.empty() && results && results->modelled) {
-        for (const Contrast& contrast : results->modelled->contrasts) rows.append({text(contrast.name), text(contrast.name)});
+        for (const Contrast& contrast : results->modelled->contrasts)
+            rows.append({text(contrast.name), text(contrast.name)});
     }
     const QSignalBlocker quiet(list_);
     while (list_->count() > rows.size()) delete list_->takeItem(list_->count() - 1);
@@ -70,7 +76,8 @@ void ContrastEditor::refresh() {
     for (int row = 0; row < rows.size(); ++row) {
         list_->item(row)->setText(rows[row].first);
         list_->item(row)->setData(Qt::UserRole, rows[row].second);
-        if (session_.shown() != nullptr && rows[row].second == text(session_.shown()->map->name)) list_->setCurrentRow(row);
+        if (session_.shown() != nullptr && rows[row].second == text(session_.shown()->map->name))
+            list_->setCurrentRow(row);
     }
 }
 
@@ -89,7 +96,8 @@ void ContrastEditor::complete() {
 
 std::pair<Settings::List, Settings::List> ContrastEditor::without(const std::string& name) const {
     std::pair lists(session_.settings().contrasts, session_.settings().fContrasts);
-    for (auto* list : {&lists.first, &lists.second}) std::erase_if(*list, [&](const std::string& definition) { return contrastName(definition) == name; });
+    for (auto* list : {&lists.first, &lists.second})
+        std::erase_if(*list, [&](const std::string& definition) { return contrastName(definition) == name; });
     return lists;
 }
 
@@ -100,11 +108,13 @@ void ContrastEditor::store(const std::pair<Settings::List, Settings::List>& list
 
 void ContrastEditor::add() {
     const std::string definition = line_->text().trimmed().toStdString();
-    if (definition.empty() || (completer_->popup()->isVisible() && completer_->popup()->currentIndex().isValid())) return;
+    if (definition.empty() || (completer_->popup()->isVisible() && completer_->popup()->currentIndex().isValid()))
+        return;
     const bool isF = definition.find(';') != std::string::npos;
     try {
         // A typing error stays in the line, to be mended, and out of the list.
-        if (const auto& results = session_.results(); results && results->designs) parseContrast(definition, results->designs->columnNames(), isF);
+        if (const auto& results = session_.results(); results && results->designs)
+            parseContrast(definition, results->designs->columnNames(), isF);
     } catch (const InputError& error) {
         Q_EMIT session_.problem(error.what(), "contrast");
         return;

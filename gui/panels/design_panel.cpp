@@ -9,8 +9,10 @@ namespace boldscope::gui {
 
 DesignPanel::DesignPanel(Session& session, ViewState& view) : Panel(session, view, ResultsOnly), run_(new QComboBox) {
     run_->setAccessibleName("Run");
-    inflation_->setToolTip(tip("How many times the other columns inflate the variance of a column's estimate. Over 5 is a concern."));
-    setLayout(stack(Qt::Horizontal, {{matrix_, 6}, {correlations_, 2}, {stack(Qt::Vertical, {{run_, 0}, {inflation_, 1}}), 2}}));
+    inflation_->setToolTip(
+        tip("How many times the other columns inflate the variance of a column's estimate. Over 5 is a concern."));
+    setLayout(stack(Qt::Horizontal,
+                    {{matrix_, 6}, {correlations_, 2}, {stack(Qt::Vertical, {{run_, 0}, {inflation_, 1}}), 2}}));
     connect(run_, &QComboBox::activated, this, [this] { invalidate(); });
 }
 
@@ -26,12 +28,14 @@ void DesignPanel::refresh(const Results& results, const MapResult& /*shown*/) {
     for (Index column = 0; column < inflation.size(); ++column) {
         names << text(design.names[column]);
         if (design.roles[column] == Role::Constant) continue;
-        rows.push_back({design.names[column], std::isfinite(inflation[column]) ? fmt::format("{:.2f}", inflation[column]) : "dependent"});
+        rows.push_back({design.names[column],
+                        std::isfinite(inflation[column]) ? fmt::format("{:.2f}", inflation[column]) : "dependent"});
     }
     const Matrix correlations = columnCorrelations(design);
     const int count = static_cast<int>(names.size());
     matrix_->display(designPicture(design), names, results.plans ? "scans" : "subjects");
-    correlations_->display(heatMap(count, count, ColourMap::named("diverging"), -1, 1, correlations), {}, "correlations, −1 (blue) to 1 (yellow)");
+    correlations_->display(heatMap(count, count, ColourMap::named("diverging"), -1, 1, correlations), {},
+                           "correlations, −1 (blue) to 1 (yellow)");
     inflation_->display(rows);
 }
 

@@ -28,8 +28,10 @@ protected:
 };
 
 /// Shows the parameter's value in `control` now and after every change, without that counting as an edit.
-void follow(Session& session, const Parameter& parameter, QWidget* control, const std::function<void(const Settings::List&)>& show) {
-    const auto update = [&session, &parameter, control, show, last = std::make_shared<std::optional<Settings::List>>()] {
+void follow(Session& session, const Parameter& parameter, QWidget* control,
+            const std::function<void(const Settings::List&)>& show) {
+    const auto update = [&session, &parameter, control, show,
+                         last = std::make_shared<std::optional<Settings::List>>()] {
         const auto values = parameter.read(session.settings());
         if (std::exchange(*last, values) == values) return;
         const QSignalBlocker quiet(control);
@@ -52,7 +54,8 @@ QWidget* choiceEditor(Session& session, const Parameter& parameter) {
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     box->setMinimumContentsLength(5);
     follow(session, parameter, box, [=](const auto& values) { box->setCurrentText(text(values[0])); });
-    QObject::connect(box, &QComboBox::currentTextChanged, box, [&](const QString& choice) { session.set(parameter.name, {choice.toStdString()}); });
+    QObject::connect(box, &QComboBox::currentTextChanged, box,
+                     [&](const QString& choice) { session.set(parameter.name, {choice.toStdString()}); });
     return box;
 }
 
@@ -74,13 +77,16 @@ QWidget* numberEditor(Session& session, const Parameter& parameter) {
     box->setMinimum(std::max(least, least > 0 ? std::pow(10, -box->decimals()) : least));
     if (parameter.unit.size() > 1 || parameter.unit == "s") box->setSuffix(" " + text(parameter.unit));
     follow(session, parameter, box, [=](const auto& values) { box->setValue(parseNumber(values[0]).value_or(0)); });
-    QObject::connect(box, &QDoubleSpinBox::valueChanged, box, [&](double value) { session.set(parameter.name, {fmt::format("{:.10g}", value)}); });
+    QObject::connect(box, &QDoubleSpinBox::valueChanged, box,
+                     [&](double value) { session.set(parameter.name, {fmt::format("{:.10g}", value)}); });
     if (least >= 0) return box;
     auto* slider = new Unscrolled<QSlider>;
     slider->setObjectName(text(parameter.name) + "-slider");
     slider->setOrientation(Qt::Horizontal);
     slider->setRange(qRound(least / step), qRound(most / step));
-    follow(session, parameter, slider, [=, step = step](const auto& values) { slider->setValue(qRound(parseNumber(values[0]).value_or(0) / step)); });
+    follow(session, parameter, slider, [=, step = step](const auto& values) {
+        slider->setValue(qRound(parseNumber(values[0]).value_or(0) / step));
+    });
     QObject::connect(slider, &QSlider::valueChanged, box, [=, step = step](int ticks) { box->setValue(ticks * step); });
     return holding(stack(Qt::Horizontal, {{slider, 1}, {box, 0}}), slider);
 }
@@ -88,8 +94,11 @@ QWidget* numberEditor(Session& session, const Parameter& parameter) {
 QWidget* textEditor(Session& session, const Parameter& parameter) {
     auto* line = new QLineEdit;
     const bool hasDefault = parameter.help.find("Unset") != std::string::npos;
-    line->setPlaceholderText((hasDefault ? "auto" : "none") + (parameter.unit == "s" || parameter.unit == "mm" ? " (" + text(parameter.unit) + ")" : ""));
-    follow(session, parameter, line, [=](const auto& values) { line->setText(text(fmt::to_string(fmt::join(values, ", ")))); });
+    line->setPlaceholderText((hasDefault ? "auto" : "none") + (parameter.unit == "s" || parameter.unit == "mm"
+                                                                   ? " (" + text(parameter.unit) + ")"
+                                                                   : ""));
+    follow(session, parameter, line,
+           [=](const auto& values) { line->setText(text(fmt::to_string(fmt::join(values, ", ")))); });
     QObject::connect(line, &QLineEdit::editingFinished, line, [&, line] {
         const std::string typed = line->text().trimmed().toStdString();
         session.set(parameter.name, parameter.isList() ? splitList(typed, ",") : Settings::List{typed});
@@ -107,12 +116,16 @@ QWidget* fileEditor(Session& session, const Parameter& parameter) {
     auto* holder = holding(stack(Qt::Horizontal, {{choose, 1}, {clear, 0}}), choose);
     follow(session, parameter, choose, [=, &parameter](const auto& files) {
         const QString unset = parameter.help.find("Unset") != std::string::npos ? "auto…" : "none…";
-        choose->setText(files.empty() ? unset : (files.size() > 1 ? QString("%1 files").arg(files.size()) : text(Path(files[0]).filename()).replace("&", "&&")));
+        choose->setText(files.empty() ? unset
+                                      : (files.size() > 1 ? QString("%1 files").arg(files.size())
+                                                          : text(Path(files[0]).filename()).replace("&", "&&")));
         clear->setVisible(!files.empty());
     });
     QObject::connect(clear, &QToolButton::clicked, clear, [&] { session.set(parameter.name, {}); });
     QObject::connect(choose, &QPushButton::clicked, choose, [&, choose] {
-        QFileDialog dialog(choose, text(parameter.label), session.settings().inputs.empty() ? "" : text(Path(session.settings().inputs[0]).parent_path()));
+        QFileDialog dialog(choose, text(parameter.label),
+                           session.settings().inputs.empty() ? ""
+                                                             : text(Path(session.settings().inputs[0]).parent_path()));
         dialog.setFileMode(parameter.isList() ? QFileDialog::ExistingFiles : QFileDialog::ExistingFile);
         if (dialog.exec() == 0) return;
         Settings::List files;
@@ -149,7 +162,8 @@ QWidget* nudgeEditor(Session& session, const Parameter& parameter) {
 
 QWidget* eventsButton(Session& session, const Parameter& parameter) {
     auto* button = new QPushButton;
-    follow(session, parameter, button, [=](const auto& tables) { button->setText(tables.empty() ? "Edit…" : "Edited…"); });
+    follow(session, parameter, button,
+           [=](const auto& tables) { button->setText(tables.empty() ? "Edit…" : "Edited…"); });
     QObject::connect(button, &QPushButton::clicked, button, [&, button] { openEventsDialog(session, button); });
     return button;
 }
@@ -158,7 +172,9 @@ QWidget* eventsButton(Session& session, const Parameter& parameter) {
 
 QWidget* editorFor(Session& session, const Parameter& parameter) {
     auto make = textEditor;
-    if (std::holds_alternative<double Settings::*>(parameter.field) || std::holds_alternative<int Settings::*>(parameter.field)) make = numberEditor;
+    if (std::holds_alternative<double Settings::*>(parameter.field) ||
+        std::holds_alternative<int Settings::*>(parameter.field))
+        make = numberEditor;
     if (!parameter.choices.empty()) make = choiceEditor;
     if (parameter.isFile()) make = fileEditor;
     if (parameter.name == "anat-start") make = nudgeEditor;

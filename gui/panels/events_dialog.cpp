@@ -27,8 +27,14 @@ public:
         table_->setHorizontalHeaderLabels({"Onset (s)", "Duration (s)", "Condition", "Amplitude"});
         table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
         table_->setSelectionBehavior(QAbstractItemView::SelectRows);
-        auto* edits = stack(Qt::Horizontal, {{button("Add row", [this] { events().push_back(events().empty() ? Event{"task", 0, 1} : events().back()); }), 0},
-                                             {button("Remove rows", [this] { removeSelected(); }), 0}, {nullptr, 1}});
+        auto* edits = stack(Qt::Horizontal,
+                            {{button("Add row",
+                                     [this] {
+                                         events().push_back(events().empty() ? Event{"task", 0, 1} : events().back());
+                                     }),
+                              0},
+                             {button("Remove rows", [this] { removeSelected(); }), 0},
+                             {nullptr, 1}});
         setLayout(stack(Qt::Vertical, {{runs_, 0}, {table_, 1}, {edits, 0}, {blocksRow(), 0}}, 8));
         resize(620, 440);
         connect(runs_, &QComboBox::currentIndexChanged, this, [this] { fill(); });
@@ -69,7 +75,9 @@ private:
             const ScanPlan& plan = results_->plans->runs[runs_->currentIndex()];
             const std::string condition = name->text().trimmed().toStdString();
             std::erase_if(events(), [&](const Event& event) { return event.condition == condition; });
-            std::ranges::copy(blockEvents(condition, start->value(), on->value(), off->value(), static_cast<double>(plan.scans()) * plan.trSeconds), std::back_inserter(events()));
+            std::ranges::copy(blockEvents(condition, start->value(), on->value(), off->value(),
+                                          static_cast<double>(plan.scans()) * plan.trSeconds),
+                              std::back_inserter(events()));
         });
         return stack(Qt::Horizontal, {{name, 1}, {start, 0}, {on, 0}, {off, 0}, {make, 0}});
     }
@@ -83,8 +91,10 @@ private:
         table_->setRowCount(static_cast<int>(events().size()));
         for (int row = 0; row < table_->rowCount(); ++row) {
             const Event& event = events()[row];
-            const QStringList cells{QString::number(event.onsetSeconds), QString::number(event.durationSeconds), text(event.condition), QString::number(event.amplitude)};
-            for (int column = 0; column < cells.size(); ++column) table_->setItem(row, column, new QTableWidgetItem(cells[column]));
+            const QStringList cells{QString::number(event.onsetSeconds), QString::number(event.durationSeconds),
+                                    text(event.condition), QString::number(event.amplitude)};
+            for (int column = 0; column < cells.size(); ++column)
+                table_->setItem(row, column, new QTableWidgetItem(cells[column]));
         }
     }
 
@@ -94,7 +104,8 @@ private:
         if (item.column() == 2) {
             event.condition = typed;
         } else {
-            double& number = item.column() == 0 ? event.onsetSeconds : (item.column() == 1 ? event.durationSeconds : event.amplitude);
+            double& number = item.column() == 0 ? event.onsetSeconds
+                                                : (item.column() == 1 ? event.durationSeconds : event.amplitude);
             number = parseNumber(item.text().trimmed().replace(',', '.').toStdString()).value_or(number);
             const QSignalBlocker quiet(table_);
             item.setText(QString::number(number));

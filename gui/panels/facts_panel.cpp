@@ -15,8 +15,10 @@ void FactsPanel::refresh(const Results& results, const MapResult& /*shown*/) {
     const auto safe = [](const std::string& words) { return text(words).toHtmlEscaped(); };
     QString html = "<p><b>" + safe(results.loaded->stem) + "</b></p>";
     for (const Fact& fact : results.facts) {
-        html += QString("<p style='margin:5px 0'><b style='color:%1'>%2</b> %3<br><span style='color:#8d95a3'>%4</span></p>")
-                    .arg(fact.warning ? "#f5b04a" : "#e3e6ec", safe(fact.name), safe(fact.value), safe(fact.source));
+        html +=
+            QString(
+                "<p style='margin:5px 0'><b style='color:%1'>%2</b> %3<br><span style='color:#8d95a3'>%4</span></p>")
+                .arg(fact.warning ? "#f5b04a" : "#e3e6ec", safe(fact.name), safe(fact.value), safe(fact.source));
     }
     page_->setHtml(html + "<p><b>Methods</b><br>" + safe(methodsParagraph(results)) + "</p>");
 }

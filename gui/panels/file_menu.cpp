@@ -36,9 +36,11 @@ void addRecentMenu(QMenu& file, Session& session, const std::function<bool()>& m
         recent->clear();
         for (const QVariant& entry : QSettings().value("recent").toList()) {
             const QStringList paths = entry.toStringList();
-            recent->addAction(paths.value(0).replace("&", "&&") + (paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : ""), recent, [=, &session] {
-                if (mayLeave()) session.open(paths);
-            });
+            recent->addAction(paths.value(0).replace("&", "&&") +
+                                  (paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : ""),
+                              recent, [=, &session] {
+                                  if (mayLeave()) session.open(paths);
+                              });
         }
     });
 }
@@ -68,7 +70,8 @@ void exportFigure(QWidget& window, Session& session, const ViewState& view) {
     const QString file = QFileDialog::getSaveFileName(&window, "Export figure", "figure.png", "PNG (*.png)");
     if (file.isEmpty()) return;
     const int pixels = qRound(width->value() / 25.4 * resolution->value());
-    session.write(file.toStdString(), pngOf(renderFigure(session.sideBackend(), view, pixels, resolution->value(), background->currentIndex() == 1)));
+    session.write(file.toStdString(), pngOf(renderFigure(session.sideBackend(), view, pixels, resolution->value(),
+                                                         background->currentIndex() == 1)));
 }
 
 void addExports(QMenu& file, QMainWindow& window, Session& session, ViewState& view) {
@@ -79,13 +82,15 @@ void addExports(QMenu& file, QMainWindow& window, Session& session, ViewState& v
     };
     const auto toFile = [&](const QString& title, const QString& name, const std::function<void(const Path&)>& write) {
         add(title, {}, [=, &window] {
-            if (const QString chosen = QFileDialog::getSaveFileName(&window, "Export", name); !chosen.isEmpty()) write(chosen.toStdString());
+            if (const QString chosen = QFileDialog::getSaveFileName(&window, "Export", name); !chosen.isEmpty())
+                write(chosen.toStdString());
         });
     };
     add("&Save analysis…", QKeySequence::Save, [&] { saveAnalysisAs(window, session, view); });
     add("&Export maps, tables and report…", Qt::CTRL | Qt::Key_E, [&] {
-        const QString folder = QFileDialog::getSaveFileName(&window, "Export to a new folder", text(session.results()->loaded->stem) + "_results", {}, nullptr,
-                                                            QFileDialog::DontConfirmOverwrite);
+        const QString folder = QFileDialog::getSaveFileName(&window, "Export to a new folder",
+                                                            text(session.results()->loaded->stem) + "_results", {},
+                                                            nullptr, QFileDialog::DontConfirmOverwrite);
         if (!folder.isEmpty()) session.exportTo(folder.toStdString(), view.saved());
     });
     add("Export &figure…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, [&] { exportFigure(window, session, view); });
@@ -93,15 +98,23 @@ void addExports(QMenu& file, QMainWindow& window, Session& session, ViewState& v
         const Index slot = session.shown()->mask->slotAt(view.cursor());
         const int cluster = slot < 0 ? 0 : session.shown()->thresholded->labels[slot];
         if (cluster == 0) Q_EMIT session.problem("The cursor is in no cluster, so there is no mask to export.", "");
-        else session.write(path, clusterMaskFile(*session.results(), *session.shown(), cluster, path.extension() == ".gz"));
+        else
+            session.write(path,
+                          clusterMaskFile(*session.results(), *session.shown(), cluster, path.extension() == ".gz"));
     });
     toFile("Export cluster &table…", "clusters.tsv", [&](const Path& path) {
-        session.write(path, formatTable(clusterTable(*session.results(), *session.shown()), path.extension() == ".csv" ? ',' : '\t'));
+        session.write(path, formatTable(clusterTable(*session.results(), *session.shown()),
+                                        path.extension() == ".csv" ? ',' : '\t'));
     });
-    toFile("Export time &course…", "time_course.tsv", [&](const Path& path) { session.write(path, currentTimeCourse(session, view).table()); });
+    toFile("Export time &course…", "time_course.tsv",
+           [&](const Path& path) { session.write(path, currentTimeCourse(session, view).table()); });
     file.addSeparator();
-    add("Copy fi&gure", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [&] { QGuiApplication::clipboard()->setImage(renderFigure(session.sideBackend(), view, 2000, 300, false)); });
-    add("Copy as comman&d", {}, [&] { QGuiApplication::clipboard()->setText(text(commandLineOf(withAbsolutePaths(session.results()->settings), "results"))); });
+    add("Copy fi&gure", Qt::CTRL | Qt::SHIFT | Qt::Key_C,
+        [&] { QGuiApplication::clipboard()->setImage(renderFigure(session.sideBackend(), view, 2000, 300, false)); });
+    add("Copy as comman&d", {}, [&] {
+        QGuiApplication::clipboard()->setText(
+            text(commandLineOf(withAbsolutePaths(session.results()->settings), "results")));
+    });
 }
 
 } // namespace
@@ -115,10 +128,14 @@ bool saveAnalysisAs(QWidget& window, Session& session, const ViewState& view) {
 void addFileMenu(QMainWindow& window, Session& session, ViewState& view, const std::function<bool()>& mayLeave) {
     QMenu& file = *window.menuBar()->addMenu("&File");
     file.addAction("&Open…", QKeySequence::Open, &window, [&, mayLeave] {
-        if (mayLeave()) session.open(QFileDialog::getOpenFileNames(&window, "Open", {}, "Images and analyses (*.nii *.nii.gz *.hdr *.img *.json);;All files (*)"));
+        if (mayLeave())
+            session.open(QFileDialog::getOpenFileNames(
+                &window, "Open", {}, "Images and analyses (*.nii *.nii.gz *.hdr *.img *.json);;All files (*)"));
     });
     file.addAction("Open fo&lder…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, &window, [&, mayLeave] {
-        const QString folder = mayLeave() ? QFileDialog::getExistingDirectory(&window, "Open a BIDS study, results, or a run's 3-D files") : "";
+        const QString folder =
+            mayLeave() ? QFileDialog::getExistingDirectory(&window, "Open a BIDS study, results, or a run's 3-D files")
+                       : "";
         if (!folder.isEmpty()) session.open({folder});
     });
     addRecentMenu(file, session, mayLeave);

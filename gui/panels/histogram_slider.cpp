@@ -42,7 +42,8 @@ void HistogramSlider::paintEvent(QPaintEvent* /*event*/) {
         const double value = valueAt(left + binWidth / 2);
         const double barHeight = (height() - 6) * std::log1p(counts_.at(bin)) / tallest;
         const QColor beyond = value > 0 ? QColor(245, 150, 40) : QColor(70, 160, 240);
-        painter.fillRect(QRectF(left, height() - barHeight, binWidth, barHeight), std::abs(value) > handle_ ? beyond : QColor(72, 78, 90));
+        painter.fillRect(QRectF(left, height() - barHeight, binWidth, barHeight),
+                         std::abs(value) > handle_ ? beyond : QColor(72, 78, 90));
     }
     for (const double side : {1.0, mirrored_ ? -1.0 : 1.0}) {
         const double x = (std::clamp(side * handle_, low_, high_) - low_) / (high_ - low_) * (width() - 2);

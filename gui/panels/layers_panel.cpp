@@ -12,11 +12,14 @@
 namespace boldscope::gui {
 
 LayersPanel::LayersPanel(Session& session, ViewState& view)
-    : view_(view), list_(new QListWidget), form_(new QFormLayout), colours_(new QComboBox), low_(new QLineEdit), high_(new QLineEdit), opacity_(new QSlider(Qt::Horizontal)),
-      transparent_(new QCheckBox("Transparent thresholding")), smooth_(new QCheckBox("Smooth")), classic_(new QCheckBox("Classic red-yellow")) {
+    : view_(view), list_(new QListWidget), form_(new QFormLayout), colours_(new QComboBox), low_(new QLineEdit),
+      high_(new QLineEdit), opacity_(new QSlider(Qt::Horizontal)),
+      transparent_(new QCheckBox("Transparent thresholding")), smooth_(new QCheckBox("Smooth")),
+      classic_(new QCheckBox("Classic red-yellow")) {
     list_->setObjectName("layers");
     transparent_->setObjectName("transparent");
-    transparent_->setToolTip(tip("Colours by effect, fades what lies below the threshold, and outlines what survives."));
+    transparent_->setToolTip(
+        tip("Colours by effect, fades what lies below the threshold, and outlines what survives."));
     smooth_->setToolTip(tip("Interpolates the map, and then thresholds it."));
     for (const std::string& name : ColourMap::names()) colours_->addItem(text(name));
     opacity_->setRange(0, 100);
@@ -31,10 +34,14 @@ LayersPanel::LayersPanel(Session& session, ViewState& view)
     auto* add = new QPushButton("Add…");
     auto* raise = new QPushButton("Raise");
     auto* remove = new QPushButton("Remove");
-    setLayout(stack(Qt::Vertical, {{list_, 1}, {stack(Qt::Horizontal, {{add, 1}, {raise, 1}, {remove, 1}}), 0}, {form_, 0}, {nullptr, 1}}, 6));
+    setLayout(stack(
+        Qt::Vertical,
+        {{list_, 1}, {stack(Qt::Horizontal, {{add, 1}, {raise, 1}, {remove, 1}}), 0}, {form_, 0}, {nullptr, 1}}, 6));
 
     connect(add, &QPushButton::clicked, this, [this] {
-        for (const QString& file : QFileDialog::getOpenFileNames(this, "Add images", {}, "Images (*.nii *.nii.gz *.hdr *.img);;All files (*)")) view_.addLayer(file.toStdString());
+        for (const QString& file : QFileDialog::getOpenFileNames(this, "Add images", {},
+                                                                 "Images (*.nii *.nii.gz *.hdr *.img);;All files (*)"))
+            view_.addLayer(file.toStdString());
     });
     connect(raise, &QPushButton::clicked, this, [this] {
         const int index = currentLayer();
@@ -44,11 +51,15 @@ LayersPanel::LayersPanel(Session& session, ViewState& view)
         listLayers();
     });
     connect(remove, &QPushButton::clicked, this, [this] {
-        if (const int index = currentLayer(); index > 0) view_.edit([=](Scene& scene) { scene.layers.erase(scene.layers.begin() + index); });
+        if (const int index = currentLayer(); index > 0)
+            view_.edit([=](Scene& scene) { scene.layers.erase(scene.layers.begin() + index); });
     });
     connect(list_, &QListWidget::itemChanged, this, [this](QListWidgetItem* item) {
         const int row = list_->row(item);
-        view_.edit([&](Scene& scene) { (row == 0 ? scene.style.visible : scene.layers[scene.layers.size() - row].visible) = item->checkState() == Qt::Checked; });
+        view_.edit([&](Scene& scene) {
+            (row == 0 ? scene.style.visible : scene.layers[scene.layers.size() - row].visible) =
+                item->checkState() == Qt::Checked;
+        });
     });
     connect(list_, &QListWidget::currentRowChanged, this, &LayersPanel::showCurrent);
     connect(colours_, &QComboBox::activated, this, &LayersPanel::applyControls);
@@ -62,7 +73,9 @@ LayersPanel::LayersPanel(Session& session, ViewState& view)
 }
 
 int LayersPanel::currentLayer() const {
-    return list_->currentRow() <= 0 ? -1 : std::max(-1, static_cast<int>(view_.ownScene().layers.size()) - list_->currentRow());
+    return list_->currentRow() <= 0
+               ? -1
+               : std::max(-1, static_cast<int>(view_.ownScene().layers.size()) - list_->currentRow());
 }
 
 void LayersPanel::listLayers() {
@@ -70,10 +83,13 @@ void LayersPanel::listLayers() {
     const int row = list_->currentRow();
     const Scene& scene = view_.ownScene();
     list_->clear();
-    const auto add = [&](const QString& name, bool visible) { (new QListWidgetItem(name, list_))->setCheckState(visible ? Qt::Checked : Qt::Unchecked); };
+    const auto add = [&](const QString& name, bool visible) {
+        (new QListWidgetItem(name, list_))->setCheckState(visible ? Qt::Checked : Qt::Unchecked);
+    };
     add("Map", scene.style.visible);
     for (auto layer = scene.layers.rbegin(); layer != scene.layers.rend(); ++layer) {
-        add(text(layer->name) + (layer->image->geometry.space == Space::Unknown ? " (orientation unknown)" : ""), layer->visible);
+        add(text(layer->name) + (layer->image->geometry.space == Space::Unknown ? " (orientation unknown)" : ""),
+            layer->visible);
     }
     list_->setCurrentRow(std::clamp(row, 0, list_->count() - 1));
     showCurrent();
@@ -98,7 +114,8 @@ void LayersPanel::applyControls() {
     view_.edit([this](Scene& scene) {
         const float opacity = static_cast<float>(opacity_->value()) / 100;
         if (currentLayer() < 0) {
-            scene.style = {transparent_->isChecked(), smooth_->isChecked(), classic_->isChecked(), opacity, scene.style.visible};
+            scene.style = {transparent_->isChecked(), smooth_->isChecked(), classic_->isChecked(), opacity,
+                           scene.style.visible};
             return;
         }
         Layer& layer = scene.layers[currentLayer()];

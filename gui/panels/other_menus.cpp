@@ -31,7 +31,8 @@ void addViewMenu(QMainWindow& window, ViewState& view) {
     bar.setObjectName("view-bar");
     bar.setMovable(false);
     bar.toggleViewAction()->setVisible(false);
-    const auto toggle = [&](const QString& title, const QKeySequence& keys, const std::function<bool()>& state, const std::function<void()>& change) {
+    const auto toggle = [&](const QString& title, const QKeySequence& keys, const std::function<bool()>& state,
+                            const std::function<void()>& change) {
         QAction* action = menu.addAction(title, keys, &window, change);
         action->setCheckable(true);
         action->setChecked(state());
@@ -41,20 +42,37 @@ void addViewMenu(QMainWindow& window, ViewState& view) {
     constexpr std::array layouts{"Slices and &3-D", "&One slice", "&Lightbox", "&Glass brain"};
     for (int index = 0; index < std::ssize(layouts); ++index) {
         const auto layout = static_cast<Layout>(index);
-        toggle(layouts.at(index), QString("Ctrl+%1").arg(index + 1), [=, &view] { return view.framing().layout == layout; },
-               [=, &view] { view.frame([=](Framing& framing) { framing.layout = layout; }); });
+        toggle(
+            layouts.at(index), QString("Ctrl+%1").arg(index + 1),
+            [=, &view] { return view.framing().layout == layout; },
+            [=, &view] { view.frame([=](Framing& framing) { framing.layout = layout; }); });
     }
-    bar.addAction(menu.addAction("Next &axis", Qt::CTRL | Qt::Key_T, &window, [&] { view.frame([](Framing& framing) { framing.axis = (framing.axis + 1) % 3; }); }));
+    bar.addAction(menu.addAction("Next &axis", Qt::CTRL | Qt::Key_T, &window,
+                                 [&] { view.frame([](Framing& framing) { framing.axis = (framing.axis + 1) % 3; }); }));
     menu.addSeparator();
     bar.addSeparator();
-    toggle("&Transparent", Qt::CTRL | Qt::Key_F, [&] { return view.ownScene().style.transparent; }, [&] { view.edit([](Scene& scene) { scene.style.transparent = !scene.style.transparent; }); });
-    toggle("&Smooth", Qt::CTRL | Qt::Key_I, [&] { return view.ownScene().style.smooth; }, [&] { view.edit([](Scene& scene) { scene.style.smooth = !scene.style.smooth; }); });
-    toggle("&Crosshair", Qt::CTRL | Qt::Key_H, [&] { return view.framing().crosshair; }, [&] { view.frame([](Framing& framing) { framing.crosshair = !framing.crosshair; }); });
-    toggle("&Radiological", Qt::CTRL | Qt::Key_R, [&] { return view.ownScene().radiological; }, [&] { view.edit([](Scene& scene) { scene.radiological = !scene.radiological; }); });
+    toggle(
+        "&Transparent", Qt::CTRL | Qt::Key_F, [&] { return view.ownScene().style.transparent; },
+        [&] { view.edit([](Scene& scene) { scene.style.transparent = !scene.style.transparent; }); });
+    toggle(
+        "&Smooth", Qt::CTRL | Qt::Key_I, [&] { return view.ownScene().style.smooth; },
+        [&] { view.edit([](Scene& scene) { scene.style.smooth = !scene.style.smooth; }); });
+    toggle(
+        "&Crosshair", Qt::CTRL | Qt::Key_H, [&] { return view.framing().crosshair; },
+        [&] { view.frame([](Framing& framing) { framing.crosshair = !framing.crosshair; }); });
+    toggle(
+        "&Radiological", Qt::CTRL | Qt::Key_R, [&] { return view.ownScene().radiological; },
+        [&] { view.edit([](Scene& scene) { scene.radiological = !scene.radiological; }); });
     menu.addSeparator();
-    menu.addAction("Zoom &in", QKeySequence::ZoomIn, &window, [&] { view.frame([](Framing& framing) { framing.zoom *= 1.25; }); });
-    menu.addAction("Zoom o&ut", QKeySequence::ZoomOut, &window, [&] { view.frame([](Framing& framing) { framing.zoom /= 1.25; }); });
-    menu.addAction("R&eset zoom", Qt::CTRL | Qt::Key_0, &window, [&] { view.frame([](Framing& framing) { framing = {framing.layout, framing.axis, 1, Point::Zero(), framing.crosshair}; }); });
+    menu.addAction("Zoom &in", QKeySequence::ZoomIn, &window,
+                   [&] { view.frame([](Framing& framing) { framing.zoom *= 1.25; }); });
+    menu.addAction("Zoom o&ut", QKeySequence::ZoomOut, &window,
+                   [&] { view.frame([](Framing& framing) { framing.zoom /= 1.25; }); });
+    menu.addAction("R&eset zoom", Qt::CTRL | Qt::Key_0, &window, [&] {
+        view.frame([](Framing& framing) {
+            framing = {framing.layout, framing.axis, 1, Point::Zero(), framing.crosshair};
+        });
+    });
 }
 
 void goToCoordinate(QWidget& window, Session& session, ViewState& view) {
@@ -81,10 +99,15 @@ void addOtherMenus(QMainWindow& window, Session& session, ViewState& view) {
     go.addAction("&Next peak", Qt::Key_F3, &window, [&] { view.goToNextPeak(1); });
     go.addAction("&Previous peak", Qt::SHIFT | Qt::Key_F3, &window, [&] { view.goToNextPeak(-1); });
     go.addAction("Next &subject", Qt::Key_F4, &window, [&] { session.openStudyUnit(session.studyIndex() + 1); });
-    go.addAction("Previous s&ubject", Qt::SHIFT | Qt::Key_F4, &window, [&] { session.openStudyUnit(session.studyIndex() - 1); });
+    go.addAction("Previous s&ubject", Qt::SHIFT | Qt::Key_F4, &window,
+                 [&] { session.openStudyUnit(session.studyIndex() - 1); });
     QMenu& help = *window.menuBar()->addMenu("&Help");
-    help.addAction("&Keys and gestures", Qt::Key_F1, &window, [&] { QMessageBox::about(&window, "Keys and gestures", gestures); });
-    help.addAction("&About", &window, [&] { QMessageBox::about(&window, "Boldscope", QString("Boldscope %1\nFrom an fMRI run to an activation map, live.").arg(programVersion)); });
+    help.addAction("&Keys and gestures", Qt::Key_F1, &window,
+                   [&] { QMessageBox::about(&window, "Keys and gestures", gestures); });
+    help.addAction("&About", &window, [&] {
+        QMessageBox::about(&window, "Boldscope",
+                           QString("Boldscope %1\nFrom an fMRI run to an activation map, live.").arg(programVersion));
+    });
 }
 
 } // namespace boldscope::gui

@@ -2,7 +2,6 @@
 
 #include "gui/views/figure.hpp"
 
-
 #include <QMouseEvent>
 #include <QPainter>
 
@@ -33,12 +32,14 @@ void PictureView::paintEvent(QPaintEvent* /*event*/) {
         const double middle = area().top() + area().height() * (row + 0.5) / static_cast<double>(labels_.size());
         if (middle < free) continue;
         free = middle + 9;
-        painter.drawText(QRectF(0, middle - 7, leftMargin_ - 4, 14), Qt::AlignRight | Qt::AlignVCenter, painter.fontMetrics().elidedText(labels_[row], Qt::ElideMiddle, leftMargin_ - 6));
+        painter.drawText(QRectF(0, middle - 7, leftMargin_ - 4, 14), Qt::AlignRight | Qt::AlignVCenter,
+                         painter.fontMetrics().elidedText(labels_[row], Qt::ElideMiddle, leftMargin_ - 6));
     }
 }
 
 void PictureView::mousePressEvent(QMouseEvent* event) {
-    if (area().contains(event->pos())) Q_EMIT clicked((event->pos().x() - area().left()) * picture_.width / area().width());
+    if (area().contains(event->pos()))
+        Q_EMIT clicked((event->pos().x() - area().left()) * picture_.width / area().width());
 }
 
 } // namespace boldscope::gui

@@ -9,7 +9,8 @@
 namespace boldscope::gui {
 
 QualityPanel::QualityPanel(Session& session, ViewState& view)
-    : Panel(session, view, ResultsOnly), showing_(new QComboBox), play_(new QPushButton("Play")), scan_(new QSlider(Qt::Horizontal)) {
+    : Panel(session, view, ResultsOnly), showing_(new QComboBox), play_(new QPushButton("Play")),
+      scan_(new QSlider(Qt::Horizontal)) {
     showing_->setObjectName("showing");
     showing_->setAccessibleName("What the viewer shows");
     showing_->addItems({"Show the map", "Show tSNR", "Show scans as acquired", "Show scans realigned"});
@@ -21,11 +22,15 @@ QualityPanel::QualityPanel(Session& session, ViewState& view)
                                    {stack(Qt::Horizontal, {{showing_, 0}, {play_, 0}, {scan_, 1}}, 2), 0}}));
     movie_.setInterval(70);
     connect(&movie_, &QTimer::timeout, this, [this] { goToScan((scan_->value() + 1) % (scan_->maximum() + 1)); });
-    connect(play_, &QPushButton::toggled, this, [this](bool playing) { playing ? movie_.start() : movie_.stop(); invalidate(); });
+    connect(play_, &QPushButton::toggled, this, [this](bool playing) {
+        playing ? movie_.start() : movie_.stop();
+        invalidate();
+    });
     connect(scan_, &QSlider::valueChanged, this, &QualityPanel::goToScan);
     connect(showing_, &QComboBox::activated, this, &QualityPanel::showInViewer);
     connect(carpet_, &PictureView::clicked, this, &QualityPanel::goToScan);
-    for (Plot* chart : {motion_, displacement_}) connect(chart, &Plot::clicked, this, [this](double x) { goToScan(qRound(x)); });
+    for (Plot* chart : {motion_, displacement_})
+        connect(chart, &Plot::clicked, this, [this](double x) { goToScan(qRound(x)); });
 }
 
 void QualityPanel::hideEvent(QHideEvent* /*event*/) {
@@ -37,7 +42,9 @@ void QualityPanel::hideEvent(QHideEvent* /*event*/) {
 void QualityPanel::refresh(const Results& results, const MapResult& /*shown*/) {
     setEnabled(results.plans != nullptr);
     const int steps = results.anatomy ? static_cast<int>(results.anatomy->steps.size()) : 0;
-    const int chosen = steps > 0 && !results.anatomy->failure.empty() && showing_->currentIndex() == Map ? FirstRegistration + steps - 1 : showing_->currentIndex();
+    const int chosen = steps > 0 && !results.anatomy->failure.empty() && showing_->currentIndex() == Map
+                           ? FirstRegistration + steps - 1
+                           : showing_->currentIndex();
     while (showing_->count() > FirstRegistration) showing_->removeItem(FirstRegistration);
     for (int step = 0; step < steps; ++step) showing_->addItem("Check: " + text(results.anatomy->steps[step].title));
     showing_->setCurrentIndex(chosen < showing_->count() ? chosen : Map);
@@ -48,8 +55,10 @@ void QualityPanel::refresh(const Results& results, const MapResult& /*shown*/) {
 
 void QualityPanel::plot(const Results& results) {
     std::vector<Plot::Line> motion;
-    for (const char* name : {"x", "y", "z", "pitch", "roll", "yaw"}) motion.push_back({name, {}, {}, seriesColour(motion.size())});
-    std::vector<Plot::Line> change{{"displacement, mm", {}, {}, seriesColour(1)}, {"DVARS, %", {}, {}, seriesColour(0)}};
+    for (const char* name : {"x", "y", "z", "pitch", "roll", "yaw"})
+        motion.push_back({name, {}, {}, seriesColour(motion.size())});
+    std::vector<Plot::Line> change{{"displacement, mm", {}, {}, seriesColour(1)},
+                                   {"DVARS, %", {}, {}, seriesColour(0)}};
     int total = 0;
     const auto append = [&](Plot::Line& line, double value) {
         line.x.push_back(total);
@@ -58,7 +67,8 @@ void QualityPanel::plot(const Results& results) {
     for (std::size_t run = 0; run < results.plans->runs.size(); ++run) {
         const ScanPlan& plan = results.plans->runs[run];
         for (Index scan = 0; scan < plan.scans(); ++scan, ++total) {
-            for (Index i = 0; i < plan.motion.cols(); ++i) append(motion[i], plan.motion(scan, i) * (i < 3 ? 1 : 180 / M_PI));
+            for (Index i = 0; i < plan.motion.cols(); ++i)
+                append(motion[i], plan.motion(scan, i) * (i < 3 ? 1 : 180 / M_PI));
             if (plan.displacement.size() > 0) append(change[0], plan.displacement[scan]);
             if (scan > 0) append(change[1], (*results.quality)[run].signals.dvars[scan] / 10);
         }
@@ -98,14 +108,22 @@ void QualityPanel::showInViewer() {
     QString title;
     if (chosen == Tsnr) {
         scene = Scene{{Layer::of("Mean", results->masked->mean), Layer::of("tSNR", results->masked->tsnr, "ember")}};
-        title = QString("tSNR, 0 (black) to %1 (yellow); median %2").arg(qRound(scene->layers[1].high)).arg(qRound(quantile(results->masked->mask.pack(results->masked->tsnr->values), 0.5)));
+        title = QString("tSNR, 0 (black) to %1 (yellow); median %2")
+                    .arg(qRound(scene->layers[1].high))
+                    .arg(qRound(quantile(results->masked->mask.pack(results->masked->tsnr->values), 0.5)));
     } else if (chosen == Before || chosen == After) {
         scene = scanScene(*results, chosen == After);
-        title = QString("Scan %1, %2").arg(scan_->value()).arg(chosen == After && results->motion->applied() ? "realigned" : "as acquired");
-    } else if (chosen >= FirstRegistration && results->anatomy && chosen - FirstRegistration < std::ssize(results->anatomy->steps)) {
+        title = QString("Scan %1, %2")
+                    .arg(scan_->value())
+                    .arg(chosen == After && results->motion->applied() ? "realigned" : "as acquired");
+    } else if (chosen >= FirstRegistration && results->anatomy &&
+               chosen - FirstRegistration < std::ssize(results->anatomy->steps)) {
         const Registered& step = results->anatomy->steps[chosen - FirstRegistration];
         scene = sceneOf(step);
-        title = QString("%1: phase agreement %2, %3").arg(text(step.title)).arg(step.agreement, 0, 'f', 2).arg(step.good ? "good" : "too poor");
+        title = QString("%1: phase agreement %2, %3")
+                    .arg(text(step.title))
+                    .arg(step.agreement, 0, 'f', 2)
+                    .arg(step.good ? "good" : "too poor");
     }
     if (scene && scene->brain.isEmpty()) scene->brain = results->masked->mask.bounds();
     if (scene) scene->oriented = view_.ownScene().oriented;

@@ -9,15 +9,23 @@ namespace {
 
 std::string readout(const Results& results, const MapResult& shown, const Point& cursor) {
     const Geometry& grid = shown.mask->geometry;
-    std::string line = fmt::format("{}({:.0f}, {:.0f}, {:.0f}) mm", grid.space == Space::Mni ? "MNI " : "", cursor.x(), cursor.y(), cursor.z());
-    if (const Index voxel = grid.voxelAt(cursor); voxel >= 0) line += fmt::format("    voxel {}, {}, {}", grid.place(voxel).x(), grid.place(voxel).y(), grid.place(voxel).z());
+    std::string line = fmt::format("{}({:.0f}, {:.0f}, {:.0f}) mm", grid.space == Space::Mni ? "MNI " : "", cursor.x(),
+                                   cursor.y(), cursor.z());
+    if (const Index voxel = grid.voxelAt(cursor); voxel >= 0)
+        line +=
+            fmt::format("    voxel {}, {}, {}", grid.place(voxel).x(), grid.place(voxel).y(), grid.place(voxel).z());
     if (const Index slot = shown.mask->slotAt(cursor); slot >= 0) {
         const StatMap& map = *shown.map;
         line += fmt::format("    z {:.2f}", map.z[slot]);
-        if (map.distribution.kind != StatisticKind::Z) line += fmt::format("    {} {:.2f}", map.distribution.kind == StatisticKind::T ? "t" : "F", map.statistic[slot]);
-        if (!map.effect.empty()) line += fmt::format("    effect {:.3g}{}", map.effect[slot], results.masked->hasBaseline ? "%" : "");
+        if (map.distribution.kind != StatisticKind::Z)
+            line += fmt::format("    {} {:.2f}", map.distribution.kind == StatisticKind::T ? "t" : "F",
+                                map.statistic[slot]);
+        if (!map.effect.empty())
+            line += fmt::format("    effect {:.3g}{}", map.effect[slot], results.masked->hasBaseline ? "%" : "");
         if (shown.permutation) line += fmt::format("    FWE p {:.3g}", shown.permutation->familywiseP[slot]);
-        if (shown.isTransients()) line += fmt::format("    score {:.1f} over {} scans", results.transients->score[slot], results.transients->scans[slot]);
+        if (shown.isTransients())
+            line += fmt::format("    score {:.1f} over {} scans", results.transients->score[slot],
+                                results.transients->scans[slot]);
     }
     return results.atlas && grid.space == Space::Mni ? line + "    " + results.atlas->regionAt(cursor) : line;
 }
@@ -37,7 +45,8 @@ StatusBar::StatusBar(Session& session, ViewState& view) {
     cancel->setShortcut(Qt::Key_Escape);
     cancel->setFixedHeight(18);
     addWidget(cursor, 1);
-    for (QWidget* widget : std::initializer_list<QWidget*>{progress, cancel, warnings, backend}) addPermanentWidget(widget);
+    for (QWidget* widget : std::initializer_list<QWidget*>{progress, cancel, warnings, backend})
+        addPermanentWidget(widget);
     setSizeGripEnabled(false);
     setFixedHeight(25);
 
@@ -54,7 +63,9 @@ StatusBar::StatusBar(Session& session, ViewState& view) {
         working(true);
     });
     connect(&session, &Session::notice, this, [this](const QString& message) { showMessage(message, 6000); });
-    connect(&view, &ViewState::cursorMoved, this, [=, &session, &view] { cursor->setText(text(readout(*session.results(), *session.shown(), view.cursor()))); });
+    connect(&view, &ViewState::cursorMoved, this, [=, &session, &view] {
+        cursor->setText(text(readout(*session.results(), *session.shown(), view.cursor())));
+    });
     connect(&session, &Session::resultsChanged, this, [=, &session] {
         QStringList lines;
         for (const Fact& fact : session.results()->facts) {

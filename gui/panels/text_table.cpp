@@ -16,7 +16,8 @@ public:
     int columnCount(const QModelIndex& /*parent*/) const override { return static_cast<int>(rows[0].size()); }
     QVariant data(const QModelIndex& index, int role) const override {
         const std::string& cell = rows[index.row() + 1][index.column()];
-        if (role == Qt::TextAlignmentRole) return static_cast<int>(Qt::AlignVCenter | (parseNumber(cell) ? Qt::AlignRight : Qt::AlignLeft));
+        if (role == Qt::TextAlignmentRole)
+            return static_cast<int>(Qt::AlignVCenter | (parseNumber(cell) ? Qt::AlignRight : Qt::AlignLeft));
         if (role == Qt::ToolTipRole && cell.size() > 10) return tip(text(cell));
         return role == Qt::DisplayRole && cell != "n/a" ? text(cell) : QVariant();
     }

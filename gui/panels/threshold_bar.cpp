@@ -8,29 +8,38 @@
 
 namespace boldscope::gui {
 
-ThresholdBar::ThresholdBar(Session& session) : session_(session), slider_(new HistogramSlider), method_(new QComboBox), level_(new QLineEdit) {
+ThresholdBar::ThresholdBar(Session& session)
+    : session_(session), slider_(new HistogramSlider), method_(new QComboBox), level_(new QLineEdit) {
     method_->setObjectName("method");
     method_->setAccessibleName("Threshold method");
-    method_->addItems({"None", "z, uncorrected", "t, uncorrected", "p, uncorrected", "FDR", "FWE, Bonferroni", "FWE, random field",
-                       "FWE, permuted voxel", "FWE, cluster extent", "FWE, cluster mass", "FWE, TFCE"});
+    method_->addItems({"None", "z, uncorrected", "t, uncorrected", "p, uncorrected", "FDR", "FWE, Bonferroni",
+                       "FWE, random field", "FWE, permuted voxel", "FWE, cluster extent", "FWE, cluster mass",
+                       "FWE, TFCE"});
     method_->setMaxVisibleItems(method_->count());
-    method_->setToolTip(tip("How the many tests are corrected for. The last four draw a null distribution by permutation."));
+    method_->setToolTip(
+        tip("How the many tests are corrected for. The last four draw a null distribution by permutation."));
     level_->setObjectName("level");
     level_->setAccessibleName("Threshold level");
     level_->setToolTip(tip("The z, t, p or q to threshold at."));
     level_->setFixedWidth(74);
     QWidget* sided = editorFor(session, parameterNamed("sided"));
-    setLayout(stack(Qt::Horizontal, {{slider_, 1}, {stack(Qt::Vertical, {{method_, 0}, {stack(Qt::Horizontal, {{level_, 0}, {sided, 1}}), 0}}), 0}}, 4));
+    setLayout(stack(
+        Qt::Horizontal,
+        {{slider_, 1}, {stack(Qt::Vertical, {{method_, 0}, {stack(Qt::Horizontal, {{level_, 0}, {sided, 1}}), 0}}), 0}},
+        4));
 
     connect(method_, &QComboBox::activated, this, &ThresholdBar::chooseMethod);
     connect(level_, &QLineEdit::editingFinished, this, [this] {
-        if (level_->isModified()) session_.set("threshold", {methodNames.at(method_->currentIndex()) + (":" + level_->text().replace(',', '.').toStdString())});
+        if (level_->isModified())
+            session_.set("threshold", {methodNames.at(method_->currentIndex()) +
+                                       (":" + level_->text().replace(',', '.').toStdString())});
     });
     connect(slider_, &HistogramSlider::dragged, this, &ThresholdBar::dragTo);
     connect(&session, &Session::settingsChanged, this, &ThresholdBar::showSettings);
     connect(&session, &Session::resultsChanged, this, &ThresholdBar::showResults);
     connect(&session, &Session::nullGrew, this, [this](const std::vector<float>& maxima, qint64 planned) {
-        slider_->display(maxima, quantile(maxima, 1 - thresholdOf(session_.settings()).level), false, QString("null maxima, %1 of %2").arg(maxima.size()).arg(planned));
+        slider_->display(maxima, quantile(maxima, 1 - thresholdOf(session_.settings()).level), false,
+                         QString("null maxima, %1 of %2").arg(maxima.size()).arg(planned));
     });
     showSettings();
 }
@@ -47,9 +56,11 @@ void ThresholdBar::showResults() {
     const MapResult& shown = *session_.shown();
     if (shown.permutation) {
         const auto& maxima = shown.permutation->null.maxima;
-        slider_->display(maxima, quantile(maxima, 1 - shown.thresholded->threshold.level), false, QString("null maxima of %1 shuffles").arg(maxima.size() + 1));
+        slider_->display(maxima, quantile(maxima, 1 - shown.thresholded->threshold.level), false,
+                         QString("null maxima of %1 shuffles").arg(maxima.size() + 1));
     } else {
-        slider_->display(shown.map->z, shown.thresholded->criticalZ, shown.map->distribution.kind != StatisticKind::F, "z");
+        slider_->display(shown.map->z, shown.thresholded->criticalZ, shown.map->distribution.kind != StatisticKind::F,
+                         "z");
     }
 }
 
@@ -62,7 +73,8 @@ void ThresholdBar::dragTo(double value) {
     const MapResult* shown = session_.shown();
     Method method = thresholdOf(session_.settings()).method;
     if (shown == nullptr || method != shown->thresholded->threshold.method) return;
-    double level = shown->permutation ? shown->permutation->null.pOf(static_cast<float>(value)) : levelAt(*shown->map, *shown->thresholded, value);
+    double level = shown->permutation ? shown->permutation->null.pOf(static_cast<float>(value))
+                                      : levelAt(*shown->map, *shown->thresholded, value);
     if (method >= Method::P) level = std::clamp(level, 1e-300, 0.99);
     session_.set("threshold", {thresholdSpec(method == Method::None ? Method::Z : method, level)});
 }

@@ -16,7 +16,8 @@ TimeCourse currentTimeCourse(const Session& session, const ViewState& view) {
     const MapResult& shown = *session.shown();
     if (view.selectedCluster() == 0) return timeCourseOf(results, {results.fittedSlotAt(view.cursor())});
     std::vector<Index> members;
-    for (const int slot : shown.thresholded->clusters[view.selectedCluster() - 1].slots) members.push_back(results.fittedSlotAt(shown.mask->geometry.worldOf(shown.mask->voxels[slot])));
+    for (const int slot : shown.thresholded->clusters[view.selectedCluster() - 1].slots)
+        members.push_back(results.fittedSlotAt(shown.mask->geometry.worldOf(shown.mask->voxels[slot])));
     return timeCourseOf(results, members);
 }
 
@@ -27,13 +28,19 @@ TimeCoursePanel::TimeCoursePanel(Session& session, ViewState& view) : Panel(sess
 
 void TimeCoursePanel::refresh(const Results& results, const MapResult& /*shown*/) {
     const TimeCourse course = currentTimeCourse(session_, view_);
-    const std::string source = view_.selectedCluster() > 0 ? "mean of cluster " + std::to_string(view_.selectedCluster()) : "voxel";
-    series_->display({results.plans ? "seconds" : "subject", course.unit, {{source, course.seconds, course.signal, {170, 178, 190}}, {"fit", course.seconds, course.fitted, seriesColour(1)}}});
+    const std::string source =
+        view_.selectedCluster() > 0 ? "mean of cluster " + std::to_string(view_.selectedCluster()) : "voxel";
+    series_->display({results.plans ? "seconds" : "subject",
+                      course.unit,
+                      {{source, course.seconds, course.signal, {170, 178, 190}},
+                       {"fit", course.seconds, course.fitted, seriesColour(1)}}});
     series_->setVisible(results.series != nullptr);
     locked_->setVisible(results.plans && !results.fits.empty() && !results.designs->events.empty());
     spectrum_->setVisible(results.plans != nullptr);
     // One plot to a turn of the event loop, so that input is never kept waiting for all three.
-    QTimer::singleShot(15, locked_, [=, this] { locked_->display({"seconds from onset", "event average", linesOf(course.eventLocked)}); });
+    QTimer::singleShot(15, locked_, [=, this] {
+        locked_->display({"seconds from onset", "event average", linesOf(course.eventLocked)});
+    });
     QTimer::singleShot(45, spectrum_, [=, this] { spectrum_->display({"Hz", "power", linesOf(course.spectra)}); });
 }
 

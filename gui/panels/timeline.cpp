@@ -12,12 +12,14 @@ QColor colourOf(Activity activity) {
 
 std::string durationText(double microseconds) {
     if (microseconds >= 999.5e3) return fmt::format("{:.2f} s", microseconds / 1e6);
-    return microseconds >= 999.5 ? fmt::format("{:.3g} ms", microseconds / 1e3) : fmt::format("{:.3g} µs", microseconds);
+    return microseconds >= 999.5 ? fmt::format("{:.3g} ms", microseconds / 1e3)
+                                 : fmt::format("{:.3g} µs", microseconds);
 }
 
 Timeline::Timeline() {
     setFixedHeight(34);
-    setToolTip("The last analysis from start to end: stages above; kernels (green), transfers (orange) and files (pink) below");
+    setToolTip("The last analysis from start to end: stages above; kernels (green), transfers (orange) and files "
+               "(pink) below");
 }
 
 void Timeline::display(std::vector<Timing> timings, double totalUs) {
@@ -31,10 +33,12 @@ void Timeline::paintEvent(QPaintEvent* /*event*/) {
     painter.fillRect(rect(), palette().base());
     for (const Timing& timing : timings_) {
         const bool isStage = timing.activity >= Activity::Stage;
-        const QRectF bar(timing.startUs / totalUs_ * width(), isStage ? 0 : 20, std::max(timing.durationUs / totalUs_ * width() - (isStage ? 1 : 0), 0.5), isStage ? 18 : 14);
+        const QRectF bar(timing.startUs / totalUs_ * width(), isStage ? 0 : 20,
+                         std::max(timing.durationUs / totalUs_ * width() - (isStage ? 1 : 0), 0.5), isStage ? 18 : 14);
         painter.fillRect(bar, colourOf(timing.activity));
         const QString name = QString::fromStdString(timing.name);
-        if (isStage && painter.fontMetrics().horizontalAdvance(name) < bar.width()) painter.drawText(bar, Qt::AlignCenter, name);
+        if (isStage && painter.fontMetrics().horizontalAdvance(name) < bar.width())
+            painter.drawText(bar, Qt::AlignCenter, name);
     }
 }
 

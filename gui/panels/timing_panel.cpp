@@ -1,9 +1,8 @@
 #include "gui/panels/timing_panel.hpp"
 
 #include "app/io/table.hpp"
-#include "gui/views/figure.hpp"
 #include "app/output/manifest.hpp"
-
+#include "gui/views/figure.hpp"
 
 #include <QFileDialog>
 #include <QPushButton>
@@ -14,9 +13,13 @@ namespace boldscope::gui {
 namespace {
 
 /// On a log scale from 1 µs to the longest.
-double barLength(double microseconds, double longestUs) { return std::log10(std::max(microseconds, 1.1)) / std::log10(std::max(longestUs, 10.0)); }
+double barLength(double microseconds, double longestUs) {
+    return std::log10(std::max(microseconds, 1.1)) / std::log10(std::max(longestUs, 10.0));
+}
 
-std::string factorText(std::optional<double> factor) { return factor ? fmt::format("{:.{}f}×", *factor, *factor < 9.95 ? 1 : 0) : ""; }
+std::string factorText(std::optional<double> factor) {
+    return factor ? fmt::format("{:.{}f}×", *factor, *factor < 9.95 ? 1 : 0) : "";
+}
 
 } // namespace
 
@@ -29,8 +32,14 @@ TimingPanel::TimingPanel(Session& session, ViewState& view) : Panel(session, vie
     pages_->setTabToolTip(Swept, tip("Finds the size at which the GPU overtakes the CPU."));
     table_->setObjectName("timings");
     auto* save = new QPushButton("Export…");
-    setLayout(stack(Qt::Vertical, {{stack(Qt::Horizontal, {{pages_, 1}, {save, 0}}), 0}, {headline_, 0}, {timeline_, 0}, {table_, 1},
-                                   {stack(Qt::Horizontal, {{plots_[0], 1}, {plots_[1], 1}}), 0}, {detail_, 0}}, 4));
+    setLayout(stack(Qt::Vertical,
+                    {{stack(Qt::Horizontal, {{pages_, 1}, {save, 0}}), 0},
+                     {headline_, 0},
+                     {timeline_, 0},
+                     {table_, 1},
+                     {stack(Qt::Horizontal, {{plots_[0], 1}, {plots_[1], 1}}), 0},
+                     {detail_, 0}},
+                    4));
     for (Plot* plot : plots_) {
         plot->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
         plot->hide();
@@ -40,9 +49,11 @@ TimingPanel::TimingPanel(Session& session, ViewState& view) : Panel(session, vie
         measure(static_cast<Page>(page));
         invalidate();
     });
-    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, [this](const QModelIndex& index) { describeLaunches(index.row()); });
+    connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this,
+            [this](const QModelIndex& index) { describeLaunches(index.row()); });
     connect(save, &QPushButton::clicked, this, [this] {
-        const QString file = QFileDialog::getSaveFileName(this, "Export timings", "timings.csv", "CSV, JSON or PNG (*.csv *.json *.png)");
+        const QString file = QFileDialog::getSaveFileName(this, "Export timings", "timings.csv",
+                                                          "CSV, JSON or PNG (*.csv *.json *.png)");
         if (!file.isEmpty()) exportTo(file.toStdString());
     });
 }
@@ -54,7 +65,8 @@ void TimingPanel::measure(Page page) {
     if (page == Compared && results && compared_ != results->settings) {
         comparison_.reset();
         session_.inBackground([this, results](Pipeline&, const Monitor& monitor) {
-            return [this, settings = results->settings, comparison = compareBackends(results->settings, *results->loaded, monitor)] {
+            return [this, settings = results->settings,
+                    comparison = compareBackends(results->settings, *results->loaded, monitor)] {
                 comparison_ = comparison;
                 compared_ = settings;
                 invalidate();
@@ -92,14 +104,16 @@ void TimingPanel::showLastRun(const Results& results) {
     for (const Timing& timing : totalsOf(results.timings)) {
         if (timing.activity == Activity::Stage) continue;
         const bool cached = timing.activity == Activity::Cached;
-        rows.push_back({timing.stage, cached ? "cached" : timing.name, cached ? "" : durationText(timing.durationUs), ""});
+        rows.push_back(
+            {timing.stage, cached ? "cached" : timing.name, cached ? "" : durationText(timing.durationUs), ""});
         bars.emplace_back(cached ? 0 : barLength(timing.durationUs, results.totalUs), colourOf(timing.activity));
         rowKernels_.push_back(timing.name);
     }
     table_->display(rows, 3, bars);
     table_->setWidths({66, 128, 62, 40});
     const auto backend = std::ranges::find(results.facts, "Back end", &Fact::name);
-    detail_->setText(results.launches.empty() ? text("Chosen because: " + backend->source) : "Select a kernel to see how it is launched.");
+    detail_->setText(results.launches.empty() ? text("Chosen because: " + backend->source)
+                                              : "Select a kernel to see how it is launched.");
 }
 
 void TimingPanel::showComparison() {
@@ -108,16 +122,23 @@ void TimingPanel::showComparison() {
     const std::size_t last = comparison.contenders.size() - 1;
     const Measurement& whole = *comparison.find(comparison.rows[0].name, last);
     const bool hasGpu = comparison.whyNoGpu.empty();
-    headline_->setText(text(fmt::format("{} on {}: {} the speed of {}", durationText(whole.time.medianUs), comparison.contenders[last].description,
-                                        factorText(comparison.speedUp(whole, false).value_or(1)), hasGpu ? "the CPU on all its threads" : comparison.contenders[0].description)));
-    detail_->setText(hasGpu ? "Speed-ups are the GPU's over the fastest CPU, and the CPU's over one thread. \"With transfer\" adds the measured time to move one call's "
+    headline_->setText(text(fmt::format("{} on {}: {} the speed of {}", durationText(whole.time.medianUs),
+                                        comparison.contenders[last].description,
+                                        factorText(comparison.speedUp(whole, false).value_or(1)),
+                                        hasGpu ? "the CPU on all its threads" : comparison.contenders[0].description)));
+    detail_->setText(hasGpu ? "Speed-ups are the GPU's over the fastest CPU, and the CPU's over one thread. \"With "
+                              "transfer\" adds the measured time to move one call's "
                               "data over the bus. Select a kernel to see how it is launched."
                             : "There is no GPU row: " + text(comparison.whyNoGpu) + ".");
-    const double longest = std::ranges::max(comparison.rows, {}, [](const Measurement& row) { return row.time.medianUs; }).time.medianUs;
-    TextTable rows{{"Kernel", "Back end", "log scale", "Median", "Spread", "Speed-up", "With transfer", "GB/s", "Of bandwidth", "Largest difference"}};
+    const double longest =
+        std::ranges::max(comparison.rows, {}, [](const Measurement& row) { return row.time.medianUs; }).time.medianUs;
+    TextTable rows{{"Kernel", "Back end", "log scale", "Median", "Spread", "Speed-up", "With transfer", "GB/s",
+                    "Of bandwidth", "Largest difference"}};
     std::vector<std::pair<double, QColor>> bars;
     auto names = comparison.names();
-    const auto slowest = [&](const std::string& name) { return comparison.find(name, 0) != nullptr ? comparison.find(name, 0)->time.medianUs : 0; };
+    const auto slowest = [&](const std::string& name) {
+        return comparison.find(name, 0) != nullptr ? comparison.find(name, 0)->time.medianUs : 0;
+    };
     std::ranges::stable_sort(names, std::greater<>(), slowest);
     for (const std::string& name : names) {
         for (std::size_t index = 0; index <= last; ++index) {
@@ -125,11 +146,16 @@ void TimingPanel::showComparison() {
             if (row == nullptr) continue;
             const Contender& on = comparison.contenders[index];
             const double rate = static_cast<double>(row->bytes) / row->time.medianUs;
-            rows.push_back({!rowKernels_.empty() && rowKernels_.back() == name ? "" : name, on.description, "", durationText(row->time.medianUs),
-                            durationText(row->time.leastUs) + " – " + durationText(row->time.mostUs), factorText(comparison.speedUp(*row, false)), factorText(comparison.speedUp(*row, true)),
-                            rate > 0 ? fmt::format("{:.1f}", rate / 1e3) : "", rate > 0 ? fmt::format("{:.0f}%", 100 * rate / on.bytesPerUs) : "",
+            rows.push_back({!rowKernels_.empty() && rowKernels_.back() == name ? "" : name, on.description, "",
+                            durationText(row->time.medianUs),
+                            durationText(row->time.leastUs) + " – " + durationText(row->time.mostUs),
+                            factorText(comparison.speedUp(*row, false)), factorText(comparison.speedUp(*row, true)),
+                            rate > 0 ? fmt::format("{:.1f}", rate / 1e3) : "",
+                            rate > 0 ? fmt::format("{:.0f}%", 100 * rate / on.bytesPerUs) : "",
                             row->difference ? fmt::format("{:.0e}", *row->difference) : ""});
-            bars.emplace_back(barLength(row->time.medianUs, longest), on.kind == "cuda" ? seriesColour(2) : seriesColour(0).darker(static_cast<int>(100 + 35 * (last - index))));
+            bars.emplace_back(barLength(row->time.medianUs, longest),
+                              on.kind == "cuda" ? seriesColour(2)
+                                                : seriesColour(0).darker(static_cast<int>(100 + 35 * (last - index))));
             rowKernels_.push_back(name);
         }
     }
@@ -140,8 +166,11 @@ void TimingPanel::showComparison() {
 void TimingPanel::showSweeps() {
     headline_->setText(text(sweeps_[0].verdict() + "\n" + sweeps_[1].verdict()));
     for (std::size_t i = 0; i < plots_.size(); ++i) {
-        Plot::Content content{.xTitle = sweeps_[i].kernel + ", values", .yTitle = "microseconds", .logX = true, .logY = true};
-        for (const Sweep::Line& line : sweeps_[i].lines) content.lines.push_back({line.name, sweeps_[i].values, line.microseconds, seriesColour(content.lines.size())});
+        Plot::Content content{
+            .xTitle = sweeps_[i].kernel + ", values", .yTitle = "microseconds", .logX = true, .logY = true};
+        for (const Sweep::Line& line : sweeps_[i].lines)
+            content.lines.push_back(
+                {line.name, sweeps_[i].values, line.microseconds, seriesColour(content.lines.size())});
         plots_.at(i)->display(content);
     }
 }
@@ -149,10 +178,13 @@ void TimingPanel::showSweeps() {
 void TimingPanel::describeLaunches(int row) {
     if (row < 0 || row >= std::ssize(rowKernels_)) return;
     QStringList lines;
-    for (const Launch& launch : pages_->currentIndex() == Compared && comparison_ ? comparison_->launches : session_.results()->launches) {
+    for (const Launch& launch :
+         pages_->currentIndex() == Compared && comparison_ ? comparison_->launches : session_.results()->launches) {
         if (launch.kernel != rowKernels_[row]) continue;
-        lines << text(fmt::format("{}: {}×{}×{} blocks of {}×{} threads, {} registers, {} B shared, {} B local, {:.0f}% occupancy", launch.kernel, launch.grid.x, launch.grid.y,
-                                  launch.grid.z, launch.block.x, launch.block.y, launch.registers, launch.sharedBytes, launch.localBytes, 100 * launch.occupancy));
+        lines << text(fmt::format(
+            "{}: {}×{}×{} blocks of {}×{} threads, {} registers, {} B shared, {} B local, {:.0f}% occupancy",
+            launch.kernel, launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x, launch.block.y,
+            launch.registers, launch.sharedBytes, launch.localBytes, 100 * launch.occupancy));
     }
     if (!lines.empty()) detail_->setText(lines.join('\n'));
 }
@@ -165,7 +197,10 @@ TextTable TimingPanel::currentTable() const {
 void TimingPanel::exportTo(const Path& file) {
     if (!session_.results()) return;
     std::string bytes = formatTable(currentTable(), ',');
-    if (file.extension() == ".json") bytes = pages_->currentIndex() == Compared && comparison_ ? comparison_->json() : (pages_->currentIndex() == Swept ? sweepJson(sweeps_) : formatTimings(*session_.results()));
+    if (file.extension() == ".json")
+        bytes = pages_->currentIndex() == Compared && comparison_
+                    ? comparison_->json()
+                    : (pages_->currentIndex() == Swept ? sweepJson(sweeps_) : formatTimings(*session_.results()));
     if (file.extension() == ".png") bytes = pngOf(grab().toImage());
     session_.write(file, bytes);
 }

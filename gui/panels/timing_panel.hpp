@@ -18,7 +18,7 @@ public:
     /// As CSV, JSON or PNG, by the name's ending.
     void exportTo(const Path& file);
 
-bool wantsRoom() const;
+    bool wantsRoom() const;
 
 Q_SIGNALS:
     void pageChanged();

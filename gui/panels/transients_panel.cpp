@@ -10,7 +10,8 @@
 
 namespace boldscope::gui {
 
-TransientsPanel::TransientsPanel(Session& session, ViewState& view) : Panel(session, view, CursorToo), colourBy_(new QComboBox) {
+TransientsPanel::TransientsPanel(Session& session, ViewState& view)
+    : Panel(session, view, CursorToo), colourBy_(new QComboBox) {
     counts_->setObjectName("transient-counts");
     counts_->setToolTip(tip("Voxels with a surviving transient at each moment. Click to see where they are."));
     colourBy_->addItems({"z", "score", "onset, s", "duration, s", "−log₁₀ p"});
@@ -18,7 +19,8 @@ TransientsPanel::TransientsPanel(Session& session, ViewState& view) : Panel(sess
     auto* form = new QFormLayout;
     form->setContentsMargins(6, 6, 0, 0);
     for (const Parameter& parameter : parameters()) {
-        if (parameter.section == Section::Transients) form->addRow(text(parameter.label), editorFor(session, parameter));
+        if (parameter.section == Section::Transients)
+            form->addRow(text(parameter.label), editorFor(session, parameter));
     }
     form->addRow("Colour by", colourBy_);
     form->addRow(all);
@@ -51,7 +53,11 @@ void TransientsPanel::refresh(const Results& results, const MapResult& shown) {
         return;
     }
     const auto seconds = searchedScanSeconds(results);
-    counts_->display({"seconds", "voxels", {{"", seconds, transientCounts(*results.transients, *shown.thresholded, std::ssize(seconds)), seriesColour(1)}}, chosenSeconds_});
+    counts_->display({"seconds",
+                      "voxels",
+                      {{"", seconds, transientCounts(*results.transients, *shown.thresholded, std::ssize(seconds)),
+                        seriesColour(1)}},
+                      chosenSeconds_});
     drawBank(results);
     showInViewer(results, shown);
 }
@@ -67,8 +73,12 @@ void TransientsPanel::drawBank(const Results& results) {
     const auto bank = boxcarBank(session_.sideBackend(), results.searched.readColumn(slot), widths);
     QStringList labels;
     for (int width = widths; width > 0; --width) labels << QString::number(width);
-    const auto score = [&](int scan, int row) { return bank[scan * widths + widths - 1 - row] * std::sqrt(widths - row) * scales[widths - 1 - row]; };
-    bank_->display(heatMap(static_cast<int>(results.searched.rows), widths, ColourMap::named("diverging"), -6, 6, score), labels, "this voxel's score (±6) by last scan and width");
+    const auto score = [&](int scan, int row) {
+        return bank[scan * widths + widths - 1 - row] * std::sqrt(widths - row) * scales[widths - 1 - row];
+    };
+    bank_->display(
+        heatMap(static_cast<int>(results.searched.rows), widths, ColourMap::named("diverging"), -6, 6, score), labels,
+        "this voxel's score (±6) by last scan and width");
 }
 
 void TransientsPanel::showInViewer(const Results& results, const MapResult& shown) {
@@ -80,13 +90,17 @@ void TransientsPanel::showInViewer(const Results& results, const MapResult& show
     std::function<bool(int)> coversMoment;
     if (chosenSeconds_) {
         const double moment = *chosenSeconds_ + results.plans->runs[0].trSeconds / 2;
-        coversMoment = [&, moment](int slot) { return moment >= times.first[slot] && moment < times.first[slot] + times.second[slot]; };
+        coversMoment = [&, moment](int slot) {
+            return moment >= times.first[slot] && moment < times.first[slot] + times.second[slot];
+        };
     }
     auto overlay = std::make_shared<Overlay>(results, shown, coversMoment);
     auto surprise = results.transients->p;
     for (float& p : surprise) p = -std::log10(std::max(p, 1e-38F));
-    const std::array<const std::vector<float>*, 5> values{nullptr, &results.transients->score, &times.first, &times.second, &surprise};
-    if (const int kind = colourBy_->currentIndex(); kind > 0) overlay->colourBy(*shown.mask, *values.at(kind), colourBy_->currentText().toStdString(), kind == 1);
+    const std::array<const std::vector<float>*, 5> values{nullptr, &results.transients->score, &times.first,
+                                                          &times.second, &surprise};
+    if (const int kind = colourBy_->currentIndex(); kind > 0)
+        overlay->colourBy(*shown.mask, *values.at(kind), colourBy_->currentText().toStdString(), kind == 1);
     Scene scene = view_.ownScene();
     scene.overlay = overlay;
     view_.preview(chosenSeconds_ ? QString("Transients at %1 s").arg(qRound(*chosenSeconds_)) : "Transients", scene);

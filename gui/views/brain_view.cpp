@@ -34,7 +34,8 @@ vtkSmartPointer<vtkActor> makeActor(vtkRenderer& renderer, const QColor& colour)
 }
 
 /// The surface of the voxels that `inside` picks, taken at every `step`-th voxel and rounded by a Gaussian.
-void setSurface(vtkActor& actor, const Geometry& grid, int step, double sigma, double level, const std::function<bool(Index)>& inside) {
+void setSurface(vtkActor& actor, const Geometry& grid, int step, double sigma, double level,
+                const std::function<bool(Index)>& inside) {
     constexpr int rim = 2;
     const Shape coarse{(grid.shape.x - 1) / step + 1, (grid.shape.y - 1) / step + 1, (grid.shape.z - 1) / step + 1};
     const Shape padded{coarse.x + 2 * rim, coarse.y + 2 * rim, coarse.z + 2 * rim};
@@ -49,7 +50,9 @@ void setSurface(vtkActor& actor, const Geometry& grid, int step, double sigma, d
     if (mirrored) unmirror.matrix().row(0) << -1, 0, 0, padded.x - 1;
     for (Index z = 0; z < coarse.z; ++z) {
         for (Index y = 0; y < coarse.y; ++y) {
-            for (Index x = 0; x < coarse.x; ++x) values[padded.at((mirrored ? coarse.x - 1 - x : x) + rim, y + rim, z + rim)] = inside(grid.shape.at(x * step, y * step, z * step)) ? 1 : 0;
+            for (Index x = 0; x < coarse.x; ++x)
+                values[padded.at((mirrored ? coarse.x - 1 - x : x) + rim, y + rim, z + rim)] =
+                    inside(grid.shape.at(x * step, y * step, z * step)) ? 1 : 0;
         }
     }
     vtkNew<vtkImageGaussianSmooth> smooth;
@@ -65,17 +68,21 @@ void setSurface(vtkActor& actor, const Geometry& grid, int step, double sigma, d
     vtkPolyDataMapper::SafeDownCast(actor.GetMapper())->SetInputData(surface->GetOutput());
     vtkNew<vtkMatrix4x4> toWorld;
     Eigen::Matrix<double, 4, 4, Eigen::RowMajor>::Map(toWorld->GetData()) =
-        (grid.toWorld * Eigen::Scaling(static_cast<double>(step)) * Eigen::Translation3d(Point::Constant(-rim)) * unmirror).matrix();
+        (grid.toWorld * Eigen::Scaling(static_cast<double>(step)) * Eigen::Translation3d(Point::Constant(-rim)) *
+         unmirror)
+            .matrix();
     actor.SetUserMatrix(toWorld);
-    
+
     actor.SetVisibility(static_cast<vtkTypeBool>(surface->GetOutput()->GetNumberOfPoints() > 0));
 }
 
 } // namespace
 
 BrainView::BrainView(ViewState& view, QWidget* parent)
-    : VtkWidget(parent), view_(view), renderer_(vtkSmartPointer<vtkRenderer>::New()), marker_(makeActor(*renderer_, {70, 220, 170})),
-      clusters_{makeActor(*renderer_, {255, 150, 30}), makeActor(*renderer_, {70, 160, 240})}, brain_(makeActor(*renderer_, {205, 212, 225})) {
+    : VtkWidget(parent), view_(view), renderer_(vtkSmartPointer<vtkRenderer>::New()),
+      marker_(makeActor(*renderer_, {70, 220, 170})), clusters_{makeActor(*renderer_, {255, 150, 30}),
+                                                                makeActor(*renderer_, {70, 160, 240})},
+      brain_(makeActor(*renderer_, {205, 212, 225})) {
     setObjectName("brain");
     setAccessibleName("3-D view");
     setFocusPolicy(Qt::StrongFocus);
@@ -106,7 +113,8 @@ void BrainView::rebuild() {
     const Geometry& grid = overlay.z.geometry;
     if (!framed_.isApprox(scene.brain)) {
         framed_ = scene.brain;
-        const int step = std::clamp(static_cast<int>(4.5 / grid.voxelSize().maxCoeff()), 1, std::min({grid.shape.x, grid.shape.y, grid.shape.z}));
+        const int step = std::clamp(static_cast<int>(4.5 / grid.voxelSize().maxCoeff()), 1,
+                                    std::min({grid.shape.x, grid.shape.y, grid.shape.z}));
         setSurface(*brain_, grid, step, 1, 0.35, [&](Index voxel) { return overlay.z.values[voxel] != 0; });
         vtkCamera& camera = *renderer_->GetActiveCamera();
         camera.SetViewAngle(30);
@@ -116,7 +124,9 @@ void BrainView::rebuild() {
     }
     if (std::exchange(built_, scene.overlay) != scene.overlay) {
         for (const int side : {0, 1}) {
-            setSurface(*clusters_.at(side), grid, 1, 0.5, 0.35, [&](Index voxel) { return overlay.survives.values[voxel] > 0 && (overlay.z.values[voxel] < 0) == (side == 1); });
+            setSurface(*clusters_.at(side), grid, 1, 0.5, 0.35, [&](Index voxel) {
+                return overlay.survives.values[voxel] > 0 && (overlay.z.values[voxel] < 0) == (side == 1);
+            });
         }
     }
     marker_->SetPosition(view_.cursor().x(), view_.cursor().y(), view_.cursor().z());
@@ -144,9 +154,12 @@ void BrainView::mouseReleaseEvent(QMouseEvent* event) {
     if ((event->position() - pressedAt_).manhattanLength() > 3) return;
     vtkNew<vtkCellPicker> picker;
     const double ratio = devicePixelRatioF();
-    if (picker->Pick(event->position().x() * ratio, (height() - event->position().y()) * ratio, 0, renderer_) == 0) return;
+    if (picker->Pick(event->position().x() * ratio, (height() - event->position().y()) * ratio, 0, renderer_) == 0)
+        return;
     // Just under the surface, so that it lands in a voxel of the cluster.
-    view_.setCursor(Point(picker->GetPickPosition()) + built_->z.geometry.voxelSize().minCoeff() * Point(renderer_->GetActiveCamera()->GetDirectionOfProjection()));
+    view_.setCursor(Point(picker->GetPickPosition()) +
+                    built_->z.geometry.voxelSize().minCoeff() *
+                        Point(renderer_->GetActiveCamera()->GetDirectionOfProjection()));
 }
 
 void BrainView::wheelEvent(QWheelEvent* event) {
@@ -157,7 +170,9 @@ void BrainView::wheelEvent(QWheelEvent* event) {
 void BrainView::keyPressEvent(QKeyEvent* event) {
     const int key = event->key();
     if (key < Qt::Key_Left || key > Qt::Key_Down) VtkWidget::keyPressEvent(event);
-    else turn(15.0 * (int{key == Qt::Key_Right} - int{key == Qt::Key_Left}), 15.0 * (int{key == Qt::Key_Down} - int{key == Qt::Key_Up}));
+    else
+        turn(15.0 * (int{key == Qt::Key_Right} - int{key == Qt::Key_Left}),
+             15.0 * (int{key == Qt::Key_Down} - int{key == Qt::Key_Up}));
 }
 
 } // namespace boldscope::gui

@@ -10,12 +10,15 @@ constexpr int footerPoints = 44;
 constexpr int lightboxTiles = 20;
 constexpr double letterMarginMm = 14;
 
-Eigen::Vector2d roomFor(const Scene& scene, int axis) { return Plane::extentOf(scene.brain, axis).array() + letterMarginMm; }
+Eigen::Vector2d roomFor(const Scene& scene, int axis) {
+    return Plane::extentOf(scene.brain, axis).array() + letterMarginMm;
+}
 
 std::vector<Pane> lightboxPanes(Backend& backend, const Scene& scene, int axis, const QRect& area) {
     const Eigen::Vector2d extent = Plane::extentOf(scene.brain, axis);
     const auto scaleWith = [&](Index columns) {
-        return std::max(extent.x() * static_cast<double>(columns) / area.width(), extent.y() * static_cast<double>(divideUp(lightboxTiles, columns)) / area.height());
+        return std::max(extent.x() * static_cast<double>(columns) / area.width(),
+                        extent.y() * static_cast<double>(divideUp(lightboxTiles, columns)) / area.height());
     };
     const int columns = std::ranges::min({2, 4, 5, 7, 10}, {}, scaleWith);
     const int rows = static_cast<int>(divideUp(lightboxTiles, columns));
@@ -23,21 +26,25 @@ std::vector<Pane> lightboxPanes(Backend& backend, const Scene& scene, int axis, 
     for (Tile& tile : drawLightbox(backend, scene, axis, columns * rows, scaleWith(columns))) {
         const int index = static_cast<int>(panes.size());
         const QSize size(tile.picture.width, tile.picture.height);
-        const QPoint corner((area.width() - columns * size.width()) / 2 + index % columns * size.width(), (area.height() - rows * size.height()) / 2 + index / columns * size.height());
+        const QPoint corner((area.width() - columns * size.width()) / 2 + index % columns * size.width(),
+                            (area.height() - rows * size.height()) / 2 + index / columns * size.height());
         panes.push_back({{corner, size}, tile.plane, std::move(tile.picture)});
     }
     return panes;
 }
 
 /// Each view gets room in proportion to the brain, so that all share one scale.
-std::vector<std::pair<int, QRect>> sliceRooms(const Scene& scene, const ViewState::Framing& framing, const QRect& area, bool inRow, QRect& spare) {
+std::vector<std::pair<int, QRect>> sliceRooms(const Scene& scene, const ViewState::Framing& framing, const QRect& area,
+                                              bool inRow, QRect& spare) {
     if (framing.layout == Layout::OneSlice) return {{framing.axis, area}};
     const double front = roomFor(scene, 0).x();
     const double across = roomFor(scene, 1).x();
     if (inRow) {
         const int first = qRound(area.width() * front / (front + 2 * across));
         const int other = (area.width() - first) / 2;
-        return {{0, {0, 0, first, area.height()}}, {1, {first, 0, other, area.height()}}, {2, {first + other, 0, other, area.height()}}};
+        return {{0, {0, 0, first, area.height()}},
+                {1, {first, 0, other, area.height()}},
+                {2, {first + other, 0, other, area.height()}}};
     }
     const int left = area.width() / 2;
     const int top = qRound(area.height() * std::max(0.2, roomFor(scene, 0).y() / (roomFor(scene, 0).y() + front)));
@@ -47,31 +54,39 @@ std::vector<std::pair<int, QRect>> sliceRooms(const Scene& scene, const ViewStat
 
 QString signedText(double value, int digits) { return QString::number(value + 0.0, 'g', digits).replace('-', u'−'); }
 
-void annotatePane(QPainter& painter, const Pane& pane, const Scene& scene, const ViewState& view, double unit, bool lettered) {
+void annotatePane(QPainter& painter, const Pane& pane, const Scene& scene, const ViewState& view, double unit,
+                  bool lettered) {
     const Layout layout = view.framing().layout;
     const QRectF inner = QRectF(pane.pixels).adjusted(6 * unit, 3 * unit, -6 * unit, -3 * unit);
     painter.setClipRect(pane.pixels);
     if (scene.oriented && lettered) {
         const auto letters = pane.plane.edgeLetters();
-        const std::array<Qt::Alignment, 4> edges{Qt::AlignLeft | Qt::AlignVCenter, Qt::AlignRight | Qt::AlignVCenter, Qt::AlignTop | Qt::AlignHCenter, Qt::AlignBottom | Qt::AlignHCenter};
-        for (std::size_t i = 0; i < (layout == Layout::Lightbox ? 2 : 4); ++i) painter.drawText(inner, static_cast<int>(edges.at(i)), QString(letters.at(i)));
+        const std::array<Qt::Alignment, 4> edges{Qt::AlignLeft | Qt::AlignVCenter, Qt::AlignRight | Qt::AlignVCenter,
+                                                 Qt::AlignTop | Qt::AlignHCenter, Qt::AlignBottom | Qt::AlignHCenter};
+        for (std::size_t i = 0; i < (layout == Layout::Lightbox ? 2 : 4); ++i)
+            painter.drawText(inner, static_cast<int>(edges.at(i)), QString(letters.at(i)));
     }
     const QString position = signedText(std::round(pane.plane.centre[pane.plane.axis]), 4);
-    if (layout != Layout::GlassBrain) painter.drawText(inner, Qt::AlignLeft | Qt::AlignTop, layout == Layout::Lightbox ? position : QString("%1 = %2").arg("xyz"[pane.plane.axis]).arg(position));
+    if (layout != Layout::GlassBrain)
+        painter.drawText(inner, Qt::AlignLeft | Qt::AlignTop,
+                         layout == Layout::Lightbox ? position
+                                                    : QString("%1 = %2").arg("xyz"[pane.plane.axis]).arg(position));
     if (view.framing().crosshair && layout != Layout::Lightbox) {
         const Eigen::Vector2d at = pane.plane.pixelOf(view.cursor());
         const QPointF centre = pane.pixels.topLeft() + QPointF(std::floor(at.x()) + 0.5, std::floor(at.y()) + 0.5);
         painter.save();
         painter.setPen(QPen(QColor(70, 220, 170, 150), unit));
         painter.setClipRect(inner.adjusted(12 * unit, 15 * unit, -12 * unit, -15 * unit));
-        for (const QPointF arm : {QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)}) painter.drawLine(centre + arm * 7 * unit, centre + arm * 1e4);
+        for (const QPointF arm : {QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)})
+            painter.drawLine(centre + arm * 7 * unit, centre + arm * 1e4);
         painter.restore();
     }
     painter.setClipping(false);
 }
 
 /// Returns where it begins.
-double drawColourBar(QPainter& painter, const QRectF& row, const Overlay& overlay, const OverlayStyle& style, double unit) {
+double drawColourBar(QPainter& painter, const QRectF& row, const Overlay& overlay, const OverlayStyle& style,
+                     double unit) {
     const Overlay::Scale& scale = overlay.scale(style);
     double right = row.right();
     const auto label = [&](const QString& words, double gap) {
@@ -80,11 +95,14 @@ double drawColourBar(QPainter& painter, const QRectF& row, const Overlay& overla
         right -= gap * unit;
     };
     for (const float sign : {1.F, -1.F}) {
-        if (sign < 0 ? !scale.isSigned || overlay.sided == Sided::Positive : scale.isSigned && overlay.sided == Sided::Negative) continue;
+        if (sign < 0 ? !scale.isSigned || overlay.sided == Sided::Positive
+                     : scale.isSigned && overlay.sided == Sided::Negative)
+            continue;
         const float from = sign * (sign > 0 ? scale.low : scale.high);
         const float to = sign * (sign > 0 ? scale.high : scale.low);
         Picture bar(128, 1);
-        for (int x = 0; x < bar.width; ++x) bar.at(x, 0) = overlay.colourOf(std::lerp(from, to, (static_cast<float>(x) + 0.5F) / 128), style);
+        for (int x = 0; x < bar.width; ++x)
+            bar.at(x, 0) = overlay.colourOf(std::lerp(from, to, (static_cast<float>(x) + 0.5F) / 128), style);
         label(signedText(to, 3), 4);
         right -= 70 * unit;
         painter.drawImage(QRectF(right, row.center().y() - 5 * unit, 70 * unit, 10 * unit), imageOf(bar));
@@ -97,7 +115,8 @@ double drawColourBar(QPainter& painter, const QRectF& row, const Overlay& overla
 
 } // namespace
 
-Figure drawFigure(Backend& backend, const Scene& scene, const ViewState& view, QSize pixels, double unit, bool forExport) {
+Figure drawFigure(Backend& backend, const Scene& scene, const ViewState& view, QSize pixels, double unit,
+                  bool forExport) {
     const QRect area(0, 0, pixels.width(), pixels.height() - qRound(footerPoints * unit));
     Figure figure{.footer = {0, area.height(), area.width(), pixels.height() - area.height()}, .unit = unit};
     const ViewState::Framing& framing = view.framing();
@@ -108,12 +127,16 @@ Figure drawFigure(Backend& backend, const Scene& scene, const ViewState& view, Q
     }
     const auto rooms = sliceRooms(scene, framing, area, forExport, figure.spare);
     double mmPerPixel = 0;
-    for (const auto& [axis, room] : rooms) mmPerPixel = std::max({mmPerPixel, roomFor(scene, axis).x() / room.width(), roomFor(scene, axis).y() / room.height()});
+    for (const auto& [axis, room] : rooms)
+        mmPerPixel =
+            std::max({mmPerPixel, roomFor(scene, axis).x() / room.width(), roomFor(scene, axis).y() / room.height()});
     for (const auto& [axis, room] : rooms) {
         Point centre = scene.brain.center() + framing.pan;
         centre[axis] = view.cursor()[axis];
         const Plane plane(axis, centre, mmPerPixel / framing.zoom, room.width(), room.height(), scene.radiological);
-        figure.panes.push_back({room, plane, framing.layout == Layout::GlassBrain && scene.overlay ? drawProjection(scene, plane) : drawSlice(scene, plane)});
+        figure.panes.push_back({room, plane,
+                                framing.layout == Layout::GlassBrain && scene.overlay ? drawProjection(scene, plane)
+                                                                                      : drawSlice(scene, plane)});
     }
     return figure;
 }
@@ -125,14 +148,18 @@ void annotate(QPainter& painter, const Figure& figure, const Scene& scene, const
     painter.setFont(font);
     painter.setPen(onBlack ? QColor(190, 197, 208) : QColor(30, 32, 37));
     for (const Pane& pane : figure.panes) {
-        annotatePane(painter, pane, scene, view, figure.unit, view.framing().layout != Layout::Lightbox || &pane == figure.panes.data());
+        annotatePane(painter, pane, scene, view, figure.unit,
+                     view.framing().layout != Layout::Lightbox || &pane == figure.panes.data());
     }
-    QRectF row = QRectF(figure.footer).adjusted(8 * figure.unit, 2 * figure.unit, -8 * figure.unit, -figure.footer.height() / 2.0);
+    QRectF row = QRectF(figure.footer)
+                     .adjusted(8 * figure.unit, 2 * figure.unit, -8 * figure.unit, -figure.footer.height() / 2.0);
     const auto write = [&](const QString& words, const QRectF& where) {
-        painter.drawText(where, Qt::AlignVCenter, painter.fontMetrics().elidedText(words, Qt::ElideRight, static_cast<int>(where.width())));
+        painter.drawText(where, Qt::AlignVCenter,
+                         painter.fontMetrics().elidedText(words, Qt::ElideRight, static_cast<int>(where.width())));
     };
     const QString unknown = scene.oriented ? "" : "orientation unknown";
-    write(scene.overlay ? text(scene.overlay->legend) + (scene.oriented ? "" : "; ") + unknown : unknown, row.translated(0, row.height() - 2 * figure.unit));
+    write(scene.overlay ? text(scene.overlay->legend) + (scene.oriented ? "" : "; ") + unknown : unknown,
+          row.translated(0, row.height() - 2 * figure.unit));
     if (scene.overlay) row.setRight(drawColourBar(painter, row, *scene.overlay, scene.style, figure.unit));
     font.setBold(true);
     painter.setFont(font);
@@ -150,9 +177,12 @@ QImage renderFigure(Backend& backend, const ViewState& view, int width, int dots
     Scene scene = view.scene();
     scene.background = onWhite ? Colour{255, 255, 255} : Colour{};
     const Layout layout = view.framing().layout;
-    const Eigen::Vector2d one = layout == Layout::Lightbox ? Plane::extentOf(scene.brain, view.framing().axis) : roomFor(scene, view.framing().axis);
-    double aspect = std::max(roomFor(scene, 2).y(), roomFor(scene, 0).y()) / (roomFor(scene, 0).x() + 2 * roomFor(scene, 1).x());
-    if (layout == Layout::OneSlice || layout == Layout::Lightbox) aspect = std::min(one.y() / one.x(), 2.0) * (layout == Layout::Lightbox ? 3.0 / 7 : 1);
+    const Eigen::Vector2d one = layout == Layout::Lightbox ? Plane::extentOf(scene.brain, view.framing().axis)
+                                                           : roomFor(scene, view.framing().axis);
+    double aspect =
+        std::max(roomFor(scene, 2).y(), roomFor(scene, 0).y()) / (roomFor(scene, 0).x() + 2 * roomFor(scene, 1).x());
+    if (layout == Layout::OneSlice || layout == Layout::Lightbox)
+        aspect = std::min(one.y() / one.x(), 2.0) * (layout == Layout::Lightbox ? 3.0 / 7 : 1);
     const double unit = width / (layout == Layout::OneSlice ? 560.0 : 760.0);
     QImage image(width, qRound(width * aspect + footerPoints * unit), QImage::Format_RGB32);
     image.fill(onWhite ? Qt::white : Qt::black);

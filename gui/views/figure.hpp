@@ -18,13 +18,14 @@ struct Pane {
 
 struct Figure {
     std::vector<Pane> panes;
-    QRect spare;  ///< where the 3-D view goes, if anywhere
-    QRect footer; ///< for the colour bar and the legend
+    QRect spare;     ///< where the 3-D view goes, if anywhere
+    QRect footer;    ///< for the colour bar and the legend
     double unit = 1; ///< pixels per point of lettering and lines
 };
 
 /// For export, the three slices stand in a row and there is no 3-D view.
-Figure drawFigure(Backend& backend, const Scene& scene, const ViewState& view, QSize pixels, double unit, bool forExport);
+Figure drawFigure(Backend& backend, const Scene& scene, const ViewState& view, QSize pixels, double unit,
+                  bool forExport);
 void annotate(QPainter& painter, const Figure& figure, const Scene& scene, const ViewState& view);
 /// A figure for a paper, as high as its layout needs.
 QImage renderFigure(Backend& backend, const ViewState& view, int width, int dotsPerInch, bool onWhite);
@@ -33,7 +34,8 @@ std::string pngOf(const QImage& image);
 
 /// Shares the picture's memory.
 inline QImage imageOf(const Picture& picture) {
-    return {reinterpret_cast<const uchar*>(picture.pixels.data()), picture.width, picture.height, QImage::Format_RGBA8888};
+    return {reinterpret_cast<const uchar*>(picture.pixels.data()), picture.width, picture.height,
+            QImage::Format_RGBA8888};
 }
 
 } // namespace boldscope::gui

@@ -65,7 +65,8 @@ void addLine(vtkChartXY& chart, const Plot::Line& line, float width) {
 } // namespace
 
 QColor seriesColour(std::size_t index) {
-    constexpr std::array<QRgb, 8> colours{0x56B4E9, 0xE69F00, 0x2FC39B, 0xCC79A7, 0xF0E442, 0xD55E00, 0x3C8FD9, 0xBBBBBB};
+    constexpr std::array<QRgb, 8> colours{0x56B4E9, 0xE69F00, 0x2FC39B, 0xCC79A7,
+                                          0xF0E442, 0xD55E00, 0x3C8FD9, 0xBBBBBB};
     return colours.at(index % colours.size());
 }
 
@@ -86,7 +87,7 @@ Plot::Plot(QWidget* parent) : VtkWidget(parent), chart_(vtkSmartPointer<vtkChart
         axis.GetPen()->SetColor(84, 90, 102);
         axis.GetGridPen()->SetColor(36, 39, 46);
         axis.SetBehavior(vtkAxis::FIXED);
-        axis.SetMargins(side == vtkAxis::LEFT ? 8 : 4, 2);
+        axis.SetMargins(14, 5);
         axis.SetTickLabelAlgorithm(vtkAxis::TICK_SIMPLE);
     }
     vtkChartLegend& legend = *chart_->GetLegend();
@@ -114,18 +115,18 @@ void Plot::display(const Content& content) {
     if (content.marker) addLine(*chart_, {"", {*content.marker, *content.marker}, {y.low, y.high}, Qt::white}, 1);
     chart_->GetAxis(vtkAxis::BOTTOM)->SetTitle(content.xTitle);
     chart_->GetAxis(vtkAxis::LEFT)->SetTitle(content.yTitle);
-    chart_->SetShowLegend(content.lines.size() <= 8 && std::ranges::any_of(content.lines, [](const Line& line) { return !line.name.empty(); }));
+    chart_->SetShowLegend(content.lines.size() <= 8 &&
+                          std::ranges::any_of(content.lines, [](const Line& line) { return !line.name.empty(); }));
     chart_->GetLegend()->SetHorizontalAlignment(content.logX ? vtkChartLegend::LEFT : vtkChartLegend::RIGHT);
     chart_->GetLegend()->SetInline(content.logX);
-    
+
     update();
 }
 
-
-
 void Plot::mousePressEvent(QMouseEvent* event) {
     vtkAxis& axis = *chart_->GetAxis(vtkAxis::BOTTOM);
-    const double share = (event->position().x() * devicePixelRatioF() - axis.GetPoint1()[0]) / std::max(1.F, axis.GetPoint2()[0] - axis.GetPoint1()[0]);
+    const double share = (event->position().x() * devicePixelRatioF() - axis.GetPoint1()[0]) /
+                         std::max(1.F, axis.GetPoint2()[0] - axis.GetPoint1()[0]);
     Q_EMIT clicked(std::lerp(axis.GetMinimum(), axis.GetMaximum(), std::clamp(share, 0.0, 1.0)));
 }
 

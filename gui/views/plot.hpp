@@ -31,8 +31,6 @@ public:
         bool logY = false;
     };
 
-    
-
     explicit Plot(QWidget* parent = nullptr);
     ~Plot() override;
     void display(const Content& content);
@@ -41,13 +39,11 @@ Q_SIGNALS:
     void clicked(double x);
 
 protected:
-    
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override { mousePressEvent(event); }
 
 private:
     vtkSmartPointer<vtkChartXY> chart_;
-    
 };
 
 } // namespace boldscope::gui

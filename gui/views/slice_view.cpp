@@ -24,7 +24,8 @@ void present(vtkRenderer& renderer, vtkImageActor& actor, const Pane& pane, QSiz
 
     const Point towardsViewer = plane.down.cross(plane.right).normalized();
     vtkNew<vtkMatrix4x4> toWorld;
-    Eigen::Matrix<double, 3, 4, Eigen::RowMajor>::Map(toWorld->GetData()) << plane.right, plane.down, -towardsViewer, plane.worldAt(0.5, 0.5);
+    Eigen::Matrix<double, 3, 4, Eigen::RowMajor>::Map(toWorld->GetData()) << plane.right, plane.down, -towardsViewer,
+        plane.worldAt(0.5, 0.5);
     actor.SetUserMatrix(toWorld);
     vtkCamera& camera = *renderer.GetActiveCamera();
     camera.SetFocalPoint(plane.centre.data());
@@ -33,13 +34,15 @@ void present(vtkRenderer& renderer, vtkImageActor& actor, const Pane& pane, QSiz
     camera.SetParallelScale(plane.down.norm() * plane.height / 2);
     camera.SetClippingRange(50, 150);
     const QRectF place(pane.pixels);
-    renderer.SetViewport(place.left() / whole.width(), 1 - place.bottom() / whole.height(), place.right() / whole.width(), 1 - place.top() / whole.height());
+    renderer.SetViewport(place.left() / whole.width(), 1 - place.bottom() / whole.height(),
+                         place.right() / whole.width(), 1 - place.top() / whole.height());
 }
 
 } // namespace
 
 SliceView::SliceView(Session& session, ViewState& view, QWidget* parent)
-    : VtkWidget(parent), session_(session), view_(view), lettering_(new QWidget(this)), brain_(new BrainView(view, this)) {
+    : VtkWidget(parent), session_(session), view_(view), lettering_(new QWidget(this)),
+      brain_(new BrainView(view, this)) {
     setObjectName("slices");
     setAccessibleName("Slices");
     setFocusPolicy(Qt::StrongFocus);
@@ -64,7 +67,8 @@ void SliceView::compose() {
     const double ratio = devicePixelRatioF();
     figure_ = drawFigure(session_.sideBackend(), view_.scene(), view_, size() * ratio, ratio, false);
     while (stages_.size() < figure_.panes.size()) {
-        const Stage& stage = stages_.emplace_back(Stage{vtkSmartPointer<vtkRenderer>::New(), vtkSmartPointer<vtkImageActor>::New()});
+        const Stage& stage =
+            stages_.emplace_back(Stage{vtkSmartPointer<vtkRenderer>::New(), vtkSmartPointer<vtkImageActor>::New()});
         stage.actor->InterpolateOff();
         stage.actor->ForceOpaqueOn();
         stage.renderer->AddActor(stage.actor);
@@ -74,9 +78,11 @@ void SliceView::compose() {
     }
     for (std::size_t i = 0; i < stages_.size(); ++i) {
         stages_[i].renderer->SetDraw(static_cast<vtkTypeBool>(i < figure_.panes.size()));
-        if (i < figure_.panes.size()) present(*stages_[i].renderer, *stages_[i].actor, figure_.panes[i], size() * ratio);
+        if (i < figure_.panes.size())
+            present(*stages_[i].renderer, *stages_[i].actor, figure_.panes[i], size() * ratio);
     }
-    brain_->setGeometry({figure_.spare.topLeft() / ratio, figure_.spare.size() / ratio});
+    // Resized to nothing, a QOpenGLWidget comes back showing another widget's texture.
+    if (!figure_.spare.isEmpty()) brain_->setGeometry({figure_.spare.topLeft() / ratio, figure_.spare.size() / ratio});
     brain_->setVisible(!figure_.spare.isEmpty());
     lettering_->update();
     update();
@@ -94,8 +100,11 @@ bool SliceView::eventFilter(QObject* watched, QEvent* event) {
     if (figure_.panes.empty()) {
         painter.setPen(QColor(150, 158, 171));
         painter.setFont(QFont(font().family(), 13));
-        painter.drawText(rect(), Qt::AlignCenter, !session_.settings().inputs.empty() || session_.busy() ? "…"
-            : "Drop an fMRI run here\n\nNIfTI runs, a statistic map, subjects' effect maps,\na BIDS folder or an analysis.json");
+        painter.drawText(rect(), Qt::AlignCenter,
+                         !session_.settings().inputs.empty() || session_.busy()
+                             ? "…"
+                             : "Drop an fMRI run here\n\nNIfTI runs, a statistic map, subjects' effect maps,\na BIDS "
+                               "folder or an analysis.json");
         return true;
     }
     painter.scale(1 / figure_.unit, 1 / figure_.unit);
@@ -104,7 +113,8 @@ bool SliceView::eventFilter(QObject* watched, QEvent* event) {
 }
 
 const Pane* SliceView::paneAt(QPointF position) const {
-    const auto found = std::ranges::find_if(figure_.panes, [&](const Pane& pane) { return pane.pixels.contains((position * figure_.unit).toPoint()); });
+    const auto found = std::ranges::find_if(
+        figure_.panes, [&](const Pane& pane) { return pane.pixels.contains((position * figure_.unit).toPoint()); });
     return found == figure_.panes.end() ? nullptr : &*found;
 }
 
@@ -124,7 +134,8 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
         const QPointF pixel = event->position() * figure_.unit - grabbed_->first.topLeft();
         view_.setCursor(plane.worldAt(pixel.x(), pixel.y()));
     } else if (event->buttons().testFlag(Qt::MiddleButton)) {
-        view_.frame([&](ViewState::Framing& framing) { framing.pan -= moved.x() * plane.right + moved.y() * plane.down; });
+        view_.frame(
+            [&](ViewState::Framing& framing) { framing.pan -= moved.x() * plane.right + moved.y() * plane.down; });
     } else if (event->buttons().testFlag(Qt::RightButton)) {
         view_.edit([&](Scene& scene) {
             Layer& base = scene.layers[0];
@@ -137,7 +148,9 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void SliceView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-    view_.frame([](ViewState::Framing& framing) { framing.layout = framing.layout == Layout::OneSlice ? Layout::FourViews : Layout::OneSlice; });
+    view_.frame([](ViewState::Framing& framing) {
+        framing.layout = framing.layout == Layout::OneSlice ? Layout::FourViews : Layout::OneSlice;
+    });
 }
 
 void SliceView::wheelEvent(QWheelEvent* event) {
@@ -152,7 +165,8 @@ void SliceView::wheelEvent(QWheelEvent* event) {
     }
     view_.frame([&](ViewState::Framing& framing) {
         // The cursor stays where it is on screen.
-        const double zoom = std::clamp(framing.zoom * std::pow(1.2, event->angleDelta().y() / double{notch}), 0.5, 16.0);
+        const double zoom =
+            std::clamp(framing.zoom * std::pow(1.2, event->angleDelta().y() / double{notch}), 0.5, 16.0);
         framing.pan += (view_.cursor() - view_.scene().brain.center() - framing.pan) * (1 - framing.zoom / zoom);
         framing.zoom = zoom;
     });

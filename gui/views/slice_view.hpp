@@ -16,7 +16,6 @@ public:
     const Figure& figure() const { return figure_; }
 
 protected:
-    
     void resizeEvent(QResizeEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;

@@ -17,7 +17,8 @@ void VtkWidget::chooseSurfaceFormat() {
     QSurfaceFormat::setDefaultFormat(format);
 }
 
-VtkWidget::VtkWidget(QWidget* parent) : QOpenGLWidget(parent), window_(vtkSmartPointer<vtkGenericOpenGLRenderWindow>::New()) {
+VtkWidget::VtkWidget(QWidget* parent)
+    : QOpenGLWidget(parent), window_(vtkSmartPointer<vtkGenericOpenGLRenderWindow>::New()) {
     window_->SetMultiSamples(0);
     window_->SetFrameBlitModeToNoBlit();
     window_->SetReadyForRendering(false);
@@ -51,7 +52,9 @@ void VtkWidget::release() {
 
 void VtkWidget::initializeGL() {
 #if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 4, 0)
-    window_->SetOpenGLSymbolLoader([](void* data, const char* name) { return static_cast<QOpenGLContext*>(data)->getProcAddress(name); }, context());
+    window_->SetOpenGLSymbolLoader(
+        [](void* data, const char* name) { return static_cast<QOpenGLContext*>(data)->getProcAddress(name); },
+        context());
 #endif
     window_->SetReadyForRendering(true);
     window_->SetForceMaximumHardwareLineWidth(1);
@@ -70,7 +73,8 @@ void VtkWidget::paintGL() {
     window_->Render();
     QOpenGLExtraFunctions* gl = context()->extraFunctions();
     gl->glBindFramebuffer(GL_DRAW_FRAMEBUFFER, defaultFramebufferObject());
-    window_->BlitDisplayFramebuffer(0, 0, 0, pixels.width(), pixels.height(), 0, 0, pixels.width(), pixels.height(), GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    window_->BlitDisplayFramebuffer(0, 0, 0, pixels.width(), pixels.height(), 0, 0, pixels.width(), pixels.height(),
+                                    GL_COLOR_BUFFER_BIT, GL_NEAREST);
     state->Pop();
     // VTK leaves its own alpha, through which the desktop would show.
     gl->glBindFramebuffer(GL_FRAMEBUFFER, defaultFramebufferObject());

@@ -14,7 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Point peakOf(const Image& image) { return image.geometry.worldOf(std::ranges::max_element(image.values) - image.values.begin()); }
+Point peakOf(const Image& image) {
+    return image.geometry.worldOf(std::ranges::max_element(image.values) - image.values.begin());
+}
 
 TEST_F(Workspace, LeftStaysLeftInFilesForAll48StorageOrientations) {
     for (const Eigen::Matrix3d& storage : storageOrientations()) {
@@ -30,18 +32,26 @@ TEST_F(Workspace, LeftStaysLeftInFilesForAll48StorageOrientations) {
 }
 
 TEST_F(Workspace, ASavedAnalysisReplaysAfterItsFolderMovedAndNoticesChanges) {
-    ASSERT_EQ(cli({"analyze", writeRun("a/sub-01"), "--fwhm", "5", "--hrf", "Glover", "--contrast", "it's=tap-look", "--out", path("a/out")}).status, 0);
+    ASSERT_EQ(cli({"analyze", writeRun("a/sub-01"), "--fwhm", "5", "--hrf", "Glover", "--contrast", "it's=tap-look",
+                   "--out", path("a/out")})
+                  .status,
+              0);
     fs::rename(path("a"), path("b"));
     EXPECT_EQ(cli({"analyze", "--settings", path("b/out/analysis.json"), "--out", path("again")}).errors, "");
-    EXPECT_EQ(readImage(fileEnding("again", "s_stat-t_statmap.nii.gz")).values, readImage(fileEnding("b/out", "s_stat-t_statmap.nii.gz")).values);
+    EXPECT_EQ(readImage(fileEnding("again", "s_stat-t_statmap.nii.gz")).values,
+              readImage(fileEnding("b/out", "s_stat-t_statmap.nii.gz")).values);
     write("b/sub-01_events.tsv", "onset,duration,trial_type\n1,9,tap\n40,9,look\n");
-    EXPECT_TRUE(mentions(cli({"analyze", "--settings", path("b/out/analysis.json"), "--out", path("again")}).errors, "sub-01_events.tsv has changed"));
-    EXPECT_TRUE(mentions(commandLineOf(readManifest(path("again/analysis.json")).settings, "my out"), R"(--fwhm 5 --hrf glover --contrast 'it'\''s=tap-look' --out 'my out')"));
+    EXPECT_TRUE(mentions(cli({"analyze", "--settings", path("b/out/analysis.json"), "--out", path("again")}).errors,
+                         "sub-01_events.tsv has changed"));
+    EXPECT_TRUE(mentions(commandLineOf(readManifest(path("again/analysis.json")).settings, "my out"),
+                         R"(--fwhm 5 --hrf glover --contrast 'it'\''s=tap-look' --out 'my out')"));
 }
 
 TEST(Manifest, FormatVersionOneOpensAndLaterOnesAreNamed) {
-    const std::string text = R"({"format_version": 1, "command": "group", "inputs": ["a.nii"], "settings": {"seed": 7, "split": null, "contrast": ["c=mean"]}})";
-    EXPECT_EQ(parseManifest(text, "/data").settings, (Settings{.job = Job::Group, .inputs = {"/data/a.nii"}, .contrasts = {"c=mean"}, .seed = 7}));
+    const std::string text =
+        R"({"format_version": 1, "command": "group", "inputs": ["a.nii"], "settings": {"seed": 7, "split": null, "contrast": ["c=mean"]}})";
+    EXPECT_EQ(parseManifest(text, "/data").settings,
+              (Settings{.job = Job::Group, .inputs = {"/data/a.nii"}, .contrasts = {"c=mean"}, .seed = 7}));
     EXPECT_ANY_THROW(parseManifest(R"({"format_version": 2})", "/data"));
 }
 
@@ -49,10 +59,18 @@ TEST_F(Workspace, BadInputExitsWithTwoNamesTheCauseAndWritesNothing) {
     const std::string run = writeRun();
     NiftiHeader far = readHeader(run);
     far.geometry.toWorld.translation().x() += 500;
-    const std::string mask = write("far.nii", encodeNifti(NiftiHeader::of(far.geometry), std::vector<float>(far.geometry.shape.voxels(), 1), {}));
-    for (const auto& [option, value, cause] : {std::array<std::string, 3>{"--contrast", "c=nosuch", "nosuch"}, {"--contrast", "c=tap-tap", "no weight"}, {"--fwhm", "-1", "--fwhm"},
-             {"--threshold", "fdr:5", "fdr:5"}, {"--mask", mask, "misses the brain"}, {"--events", path("none.tsv"), "none.tsv"}, {"--drop", "59", "--drop"},
-             {"--high-pass", "0.01", "period in seconds"}, {"--reference", "60", "0 to 59"}, {"--nosuch", "1", "--nosuch"}}) {
+    const std::string mask = write(
+        "far.nii", encodeNifti(NiftiHeader::of(far.geometry), std::vector<float>(far.geometry.shape.voxels(), 1), {}));
+    for (const auto& [option, value, cause] : {std::array<std::string, 3>{"--contrast", "c=nosuch", "nosuch"},
+                                               {"--contrast", "c=tap-tap", "no weight"},
+                                               {"--fwhm", "-1", "--fwhm"},
+                                               {"--threshold", "fdr:5", "fdr:5"},
+                                               {"--mask", mask, "misses the brain"},
+                                               {"--events", path("none.tsv"), "none.tsv"},
+                                               {"--drop", "59", "--drop"},
+                                               {"--high-pass", "0.01", "period in seconds"},
+                                               {"--reference", "60", "0 to 59"},
+                                               {"--nosuch", "1", "--nosuch"}}) {
         const Outcome outcome = cli({"analyze", run, option, value, "--out", path("out")});
         EXPECT_EQ(outcome.status, 2) << option;
         EXPECT_TRUE(mentions(outcome.errors, cause));
@@ -79,7 +97,8 @@ TEST_F(Workspace, AFolderHoldsOneWholeAnalysisWhateverHappens) {
     EXPECT_EQ(readText(path("out/analysis.json")), before);
 
     ASSERT_EQ(cli({"analyze", run, "--contrast", "new=tap", "--out", path("out")}).status, 0);
-    EXPECT_EQ(std::distance(fs::directory_iterator(path("out")), {}), std::ssize(readManifest(path("out/analysis.json")).outputs) + 2);
+    EXPECT_EQ(std::distance(fs::directory_iterator(path("out")), {}),
+              std::ssize(readManifest(path("out/analysis.json")).outputs) + 2);
     EXPECT_EQ(readText(notes), "mine");
     write("theirs/sub-01_task-a_desc-confounds_timeseries.tsv", "theirs");
     EXPECT_TRUE(mentions(cli({"analyze", run, "--out", path("theirs")}).errors, "would be overwritten"));
@@ -87,7 +106,9 @@ TEST_F(Workspace, AFolderHoldsOneWholeAnalysisWhateverHappens) {
 
 TEST_F(Workspace, ARealignedRunIsNotRealignedAgainAndBringsItsMotion) {
     ASSERT_EQ(cli({"realign", writeRun(), "--out", path("out")}).status, 0);
-    const Results results = Pipeline(Pipeline::Use::Once).run({{.inputs = {fileEnding("out", "realigned_bold.nii.gz")}, .events = {path("sub-01_task-a_events.tsv")}}});
+    const Results results = Pipeline(Pipeline::Use::Once)
+                                .run({{.inputs = {fileEnding("out", "realigned_bold.nii.gz")},
+                                       .events = {path("sub-01_task-a_events.tsv")}}});
     EXPECT_FALSE(results.motion->applied());
     EXPECT_EQ(results.plans->runs[0].confounds.names.size(), 6);
     EXPECT_EQ(parseTable(readText(fileEnding("out", "_transforms.tsv"))).size(), 60);
@@ -104,10 +125,13 @@ TEST_F(Workspace, TheReportKeepsUsersTextAsTextAndNativeDataUnlabelled) {
 }
 
 TEST_F(Workspace, ASimulatedStudyGoesThroughBothLevelsDespiteOneBadSubject) {
-    ASSERT_EQ(cli({"simulate", "--subjects", "3", "--size", "48x48x36x50", "--uncompressed", "--out", path("raw")}).status, 0);
+    ASSERT_EQ(
+        cli({"simulate", "--subjects", "3", "--size", "48x48x36x50", "--uncompressed", "--out", path("raw")}).status,
+        0);
     write("raw/sub-04/func/sub-04_task-demo_bold.nii", "broken");
     write("raw/sub-04/func/sub-04_task-demo_events.tsv", "");
-    const std::vector<std::string> participants{"bids", path("raw"), path("out"), "participant", "--contrast", "motor=motor", "--resolution", "4"};
+    const std::vector<std::string> participants{"bids",       path("raw"),   path("out"),    "participant",
+                                                "--contrast", "motor=motor", "--resolution", "4"};
     const Outcome first = cli(participants);
     EXPECT_EQ(first.status, 1);
     EXPECT_TRUE(mentions(first.errors, "sub-04_task-demo: failed"));
@@ -131,7 +155,9 @@ TEST(Registration, RecoversAHeadFromFarAwayAndFlagsAnImageThatIsNone) {
     const Alignment found = coregister(*backend, *mean, brainMask(*mean), t1, options);
     EXPECT_TRUE(isGoodFit(found, options));
     for (const Point& offset : {Point(50, 0, 0), Point(0, -60, 30)}) {
-        EXPECT_LT(((found.transform.matrix() - moved.matrix()) * Point(mean->geometry.centre() + offset).homogeneous()).norm(), 0.5);
+        EXPECT_LT(((found.transform.matrix() - moved.matrix()) * Point(mean->geometry.centre() + offset).homogeneous())
+                      .norm(),
+                  0.5);
     }
     std::ranges::shuffle(t1.values, std::mt19937(1));
     EXPECT_FALSE(isGoodFit(coregister(*backend, *mean, brainMask(*mean), t1, options), options));

@@ -40,9 +40,12 @@ template <class Value> std::vector<std::string> bothByteOrders(short dataType) {
 }
 
 TEST_F(Workspace, EveryRealTypeReadsScaledInEitherByteOrder) {
-    for (const auto& files : {bothByteOrders<std::uint8_t>(DT_UINT8), bothByteOrders<std::int8_t>(DT_INT8), bothByteOrders<std::uint16_t>(DT_UINT16),
-             bothByteOrders<std::int16_t>(DT_INT16), bothByteOrders<std::uint32_t>(DT_UINT32), bothByteOrders<std::int32_t>(DT_INT32), bothByteOrders<std::uint64_t>(DT_UINT64),
-             bothByteOrders<std::int64_t>(DT_INT64), bothByteOrders<float>(DT_FLOAT32), bothByteOrders<double>(DT_FLOAT64), bothByteOrders<long double>(DT_FLOAT128)}) {
+    for (const auto& files : {bothByteOrders<std::uint8_t>(DT_UINT8), bothByteOrders<std::int8_t>(DT_INT8),
+                              bothByteOrders<std::uint16_t>(DT_UINT16), bothByteOrders<std::int16_t>(DT_INT16),
+                              bothByteOrders<std::uint32_t>(DT_UINT32), bothByteOrders<std::int32_t>(DT_INT32),
+                              bothByteOrders<std::uint64_t>(DT_UINT64), bothByteOrders<std::int64_t>(DT_INT64),
+                              bothByteOrders<float>(DT_FLOAT32), bothByteOrders<double>(DT_FLOAT64),
+                              bothByteOrders<long double>(DT_FLOAT128)}) {
         for (const std::string& bytes : files) EXPECT_EQ(readImage(write("a.nii", bytes)).values[11], 23);
     }
     EXPECT_TRUE(mentions(refusal([&] { readImage(write("a.nii", Crafted<>(DT_COMPLEX64).file())); }), "complex"));
@@ -61,8 +64,11 @@ TEST_F(Workspace, EveryContainerGivesTheSameValues) {
     std::memset(pair.raw.magic, 0, 4);
     write("old.img.gz", gzipped(pair.voxels()));
     write("Séance 1.nii", "another file");
-    for (const std::string& file : {write("two.nii", Crafted<nifti_2_header>().file()), write("Séance 1.nii.gz", gzipped(bytes.substr(0, 360)) + gzipped(bytes.substr(360))),
-                                    write("extended.nii", extended.header() + std::string(36, '\1') + extended.voxels()), write("pair.img", pair.voxels()), write("old.hdr", pair.header())}) {
+    for (const std::string& file :
+         {write("two.nii", Crafted<nifti_2_header>().file()),
+          write("Séance 1.nii.gz", gzipped(bytes.substr(0, 360)) + gzipped(bytes.substr(360))),
+          write("extended.nii", extended.header() + std::string(36, '\1') + extended.voxels()),
+          write("pair.img", pair.voxels()), write("old.hdr", pair.header())}) {
         EXPECT_EQ(readImage(file).values, std::vector(plain.values.begin(), plain.values.end())) << file;
     }
     EXPECT_EQ(readHeader(path("old.hdr")).geometry.space, Space::Unknown);
@@ -88,8 +94,13 @@ TEST_F(Workspace, DamagedAndAbsurdImagesAreRefusedByName) {
     std::fill_n(huge.raw.dim + 1, 3, 32000);
     Crafted<> negative;
     negative.raw.dim[2] = -2;
-    for (const auto& [bytes, cause] : {std::pair(packed.substr(0, packed.size() - 12), "cut short"), {flipped, "damaged"}, {huge.file(), "limits"}, {negative.file(), "dimension"},
-                                       {Crafted<>().header(), "cut short"}, {"", "empty"}, {"onset\tduration", "not a NIfTI"}}) {
+    for (const auto& [bytes, cause] : {std::pair(packed.substr(0, packed.size() - 12), "cut short"),
+                                       {flipped, "damaged"},
+                                       {huge.file(), "limits"},
+                                       {negative.file(), "dimension"},
+                                       {Crafted<>().header(), "cut short"},
+                                       {"", "empty"},
+                                       {"onset\tduration", "not a NIfTI"}}) {
         const std::string message = refusal([&, &bytes = bytes] { readImage(write("bad.nii.gz", bytes)); });
         EXPECT_TRUE(mentions(message, cause));
         EXPECT_TRUE(mentions(message, "bad.nii.gz"));
@@ -106,7 +117,8 @@ TEST_F(Workspace, TheTrHonoursItsUnitAndIsNeverGuessed) {
     };
     Facts facts;
     EXPECT_EQ(trOf(2400, NIFTI_UNITS_MSEC, facts), 2.4);
-    for (const float bad : {0.F, 2000.F}) EXPECT_TRUE(mentions(refusal([&] { trOf(bad, NIFTI_UNITS_SEC, facts); }), "--tr"));
+    for (const float bad : {0.F, 2000.F})
+        EXPECT_TRUE(mentions(refusal([&] { trOf(bad, NIFTI_UNITS_SEC, facts); }), "--tr"));
     write("bold.json", R"({"RepetitionTime": 1.5})");
     EXPECT_EQ(trOf(2, NIFTI_UNITS_SEC, facts), 1.5);
     EXPECT_TRUE(facts.back().warning);

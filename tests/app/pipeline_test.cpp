@@ -43,7 +43,12 @@ protected:
         const std::string run = writeRun();
         write("sub-01_task-a_bold.json", R"({"SliceTiming": [0,1,0,1,0,1,0,1,0,1,0,1,0,1]})");
         const NiftiHeader header = readHeader(run);
-        const Settings base{.inputs = {run}, .events = {write("rt.tsv", "onset\tduration\ttrial_type\trt\n6\t12\ttap\t1\n38\t12\ttap\t2\n70\t12\ttap\t4\n20\t9\tlook\t1\n")}, .backend = "cpu"};
+        const Settings base{
+            .inputs = {run},
+            .events = {write(
+                "rt.tsv",
+                "onset\tduration\ttrial_type\trt\n6\t12\ttap\t1\n38\t12\ttap\t2\n70\t12\ttap\t4\n20\t9\tlook\t1\n")},
+            .backend = "cpu"};
         const auto with = [&](const std::string& name, const std::string& value, Settings settings) {
             parameterNamed(name).write(settings, {value});
             return settings;
@@ -54,28 +59,66 @@ protected:
         std::vector<float> ramp(header.geometry.shape.voxels());
         std::iota(ramp.begin(), ramp.end(), -500.F);
         const std::string volume = write("volume.nii", encodeNifti(header, ramp, {}));
-        const Settings map{.job = Job::Threshold, .inputs = {volume}, .stat = "t", .dof = "9", .smoothness = 8, .threshold = "rft:0.05"};
-        const std::string table = write("table.tsv", formatTable({"u", "v"}, Matrix::NullaryExpr(60, 2, [](Index row, Index column) { return std::sin(row * (column + 1)); })));
+        const Settings map{.job = Job::Threshold,
+                           .inputs = {volume},
+                           .stat = "t",
+                           .dof = "9",
+                           .smoothness = 8,
+                           .threshold = "rft:0.05"};
+        const std::string table =
+            write("table.tsv", formatTable({"u", "v"}, Matrix::NullaryExpr(60, 2, [](Index row, Index column) {
+                                               return std::sin(row * (column + 1));
+                                           })));
         const std::string refit = "design model fit contrast threshold";
         const std::string resample = "scans resample mask smooth " + refit;
         const std::string registers = "register";
-        return {{"tr", "2.1", base, resample}, {"mask", volume, base, "mask smooth fit contrast threshold"}, {"orientation", "qform", base, "load realign " + resample},
-                {"stat", "z", map, "contrast threshold"}, {"dof", "30", map, "contrast threshold"}, {"smoothness", "12", map, "smoothness threshold"},
-                {"drop", "2", base, resample}, {"realign", "off", base, "realign " + resample}, {"reference", "3", base, "realign " + resample},
-                {"slice-timing", "off", base, resample}, {"reference-time", "0", base, resample}, {"fwhm", "8", base, "smooth fit contrast threshold"},
-                {"anat", volume, base, registers + " threshold"}, {"anat-start", "1,0,0,0,0,0", with("anat", volume, base), registers + " threshold"},
-                {"space", "mni", with("anat", volume, base), registers + " threshold"}, {"template", volume, base, ""}, {"resolution", "3", base, ""}, {"atlas", volume, base, ""},
-                {"events", path("sub-01_task-a_events.tsv"), base, refit}, {"event-table", "onset,duration\n9,20\n", base, refit}, {"design", table, base, refit},
-                {"hrf", "glover", base, refit}, {"hrf-delay", "1", base, refit}, {"fir-bins", "3", with("hrf", "fir", base), refit}, {"modulator", "rt", base, refit},
-                {"high-pass", "64", base, refit}, {"confounds", table, base, "scans " + refit}, {"confound-columns", "none", base, "scans " + refit},
-                {"censor-fd", "50", base, "scans design model"}, {"noise", "ar1", base, "fit contrast threshold"},
-                {"test", "paired", group, "smooth " + refit}, {"split", "20", with("test", "two-sample", group), refit}, {"covariates", table, group, refit},
+        return {{"tr", "2.1", base, resample},
+                {"mask", volume, base, "mask smooth fit contrast threshold"},
+                {"orientation", "qform", base, "load realign " + resample},
+                {"stat", "z", map, "contrast threshold"},
+                {"dof", "30", map, "contrast threshold"},
+                {"smoothness", "12", map, "smoothness threshold"},
+                {"drop", "2", base, resample},
+                {"realign", "off", base, "realign " + resample},
+                {"reference", "3", base, "realign " + resample},
+                {"slice-timing", "off", base, resample},
+                {"reference-time", "0", base, resample},
+                {"fwhm", "8", base, "smooth fit contrast threshold"},
+                {"anat", volume, base, registers + " threshold"},
+                {"anat-start", "1,0,0,0,0,0", with("anat", volume, base), registers + " threshold"},
+                {"space", "mni", with("anat", volume, base), registers + " threshold"},
+                {"template", volume, base, ""},
+                {"resolution", "3", base, ""},
+                {"atlas", volume, base, ""},
+                {"events", path("sub-01_task-a_events.tsv"), base, refit},
+                {"event-table", "onset,duration\n9,20\n", base, refit},
+                {"design", table, base, refit},
+                {"hrf", "glover", base, refit},
+                {"hrf-delay", "1", base, refit},
+                {"fir-bins", "3", with("hrf", "fir", base), refit},
+                {"modulator", "rt", base, refit},
+                {"high-pass", "64", base, refit},
+                {"confounds", table, base, "scans " + refit},
+                {"confound-columns", "none", base, "scans " + refit},
+                {"censor-fd", "50", base, "scans design model"},
+                {"noise", "ar1", base, "fit contrast threshold"},
+                {"test", "paired", group, "smooth " + refit},
+                {"split", "20", with("test", "two-sample", group), refit},
+                {"covariates", table, group, refit},
                 {"covariate-columns", "u", with("covariates", table, group), refit},
-                {"contrast", "d=tap-look", base, "model contrast threshold"}, {"f-contrast", "f=tap;look", base, "model contrast threshold"},
-                {"threshold", "perm-mass:0.2", permuted, "threshold"}, {"sided", "positive", permuted, "permute threshold"}, {"connectivity", "6", base, "threshold"},
-                {"min-voxels", "4", permuted, "threshold"}, {"cluster-p", "0.01", permuted, "permute threshold"}, {"permutations", "30", permuted, "permute threshold"},
-                {"seed", "2", permuted, "permute threshold"}, {"widths", "8", searching, "transients threshold"}, {"transients-of", "residuals", searching, "transients threshold"},
-                {"backend", "cpu", with("backend", "auto", base), "realign " + resample}, {"threads", "1", base, "realign " + resample}};
+                {"contrast", "d=tap-look", base, "model contrast threshold"},
+                {"f-contrast", "f=tap;look", base, "model contrast threshold"},
+                {"threshold", "perm-mass:0.2", permuted, "threshold"},
+                {"sided", "positive", permuted, "permute threshold"},
+                {"connectivity", "6", base, "threshold"},
+                {"min-voxels", "4", permuted, "threshold"},
+                {"cluster-p", "0.01", permuted, "permute threshold"},
+                {"permutations", "30", permuted, "permute threshold"},
+                {"seed", "2", permuted, "permute threshold"},
+                {"widths", "8", searching, "transients threshold"},
+                {"transients-of", "residuals", searching, "transients threshold"},
+                {"backend", "cpu", with("backend", "auto", base), "realign " + resample},
+                {"threads", "1", base, "realign " + resample}};
     }
 };
 
@@ -93,12 +136,15 @@ TEST_F(Caching, EveryParameterRerunsOnlyItsStagesAndEqualsAFreshRun) {
         const auto expected = splitList(change->stages, " ");
         EXPECT_EQ(stagesThatRan(found), std::set(expected.begin(), expected.end()));
         EXPECT_TRUE(stagesThatRan(pipeline.run({next})).empty());
-        expectSameMaps(found, Pipeline(Pipeline::Use::Once, found.backendKind == "cpu" ? makeCpuBackend() : makeCudaBackend()).run({next}));
+        expectSameMaps(found,
+                       Pipeline(Pipeline::Use::Once, found.backendKind == "cpu" ? makeCpuBackend() : makeCudaBackend())
+                           .run({next}));
     }
 }
 
 TEST_F(Workspace, ThePlantedEffectComesBackInPercent) {
-    const Results results = fresh({.inputs = {writeRun("run-1"), writeRun("run-2", Eigen::Matrix3d::Identity(), 2)}, .fwhm = 0});
+    const Results results =
+        fresh({.inputs = {writeRun("run-1"), writeRun("run-2", Eigen::Matrix3d::Identity(), 2)}, .fwhm = 0});
     const MapResult& tap = results.maps[1];
     EXPECT_NEAR(tap.map->effect[tap.mask->slotAt(activeAt)], 3, 0.4);
     EXPECT_GT(tap.thresholded->labels[tap.mask->slotAt(activeAt)], 0);
@@ -108,7 +154,8 @@ TEST_F(Workspace, ThePlantedEffectComesBackInPercent) {
 TEST_F(Workspace, RunsOnOtherGridsGoToOneReference) {
     const Settings settings{.inputs = {writeRun("run-1"), writeRun("run-2", storageOrientations()[21], 2)}};
     const MapResult tap = fresh(settings).maps[1];
-    EXPECT_LT((tap.mask->geometry.worldOf(tap.mask->voxels[tap.thresholded->clusters[0].peaks[0]]) - activeAt).norm(), 6);
+    EXPECT_LT((tap.mask->geometry.worldOf(tap.mask->voxels[tap.thresholded->clusters[0].peaks[0]]) - activeAt).norm(),
+              6);
     EXPECT_TRUE(mentions(refusal([&] { fresh({.inputs = settings.inputs, .realign = "off"}); }), "not on the grid"));
 }
 
@@ -128,14 +175,16 @@ TEST_F(Workspace, ACensoredScanAndANanHaveNoEffectOnTheRest) {
     write("sub-01_task-a_bold.nii", encodeNifti(run.header, run.volumes.scans, {}));
     const Results holed = fresh(settings);
     EXPECT_EQ(holed.masked->mask.size(), clean.masked->mask.size() - 1);
-    EXPECT_NEAR(holed.maps[1].map->z[holed.masked->mask.slotAt(activeAt)], clean.maps[1].map->z[clean.masked->mask.slotAt(activeAt)], 0.05);
+    EXPECT_NEAR(holed.maps[1].map->z[holed.masked->mask.slotAt(activeAt)],
+                clean.maps[1].map->z[clean.masked->mask.slotAt(activeAt)], 0.05);
 }
 
 TEST_F(Workspace, GroupTestsMatchTheirFormulas) {
     const Geometry grid{{1, 1, 1}};
     Settings settings{Job::Group};
     for (const float value : {5.F, 7.F, 9.F, 4.F, 4.F, 7.F}) {
-        settings.inputs.push_back(write(fmt::format("sub-{}_effect.nii", settings.inputs.size()), encodeNifti(NiftiHeader::of(grid), std::vector{value}, {})));
+        settings.inputs.push_back(write(fmt::format("sub-{}_effect.nii", settings.inputs.size()),
+                                        encodeNifti(NiftiHeader::of(grid), std::vector{value}, {})));
     }
     const auto tUnder = [&](const std::string& test) {
         settings.test = test;
@@ -144,7 +193,9 @@ TEST_F(Workspace, GroupTestsMatchTheirFormulas) {
     EXPECT_NEAR(tUnder("one-sample"), 6 / std::sqrt(4.0 / 6), 1e-4);
     EXPECT_NEAR(tUnder("two-sample"), 2 / std::sqrt(3.5 * 2 / 3), 1e-4);
     EXPECT_NEAR(tUnder("paired"), 2 / std::sqrt(1.0 / 3), 1e-4);
-    settings.covariates = write("participants.tsv", "participant_id\tsite\nsub-5\tB\nsub-0\ta\nsub-3\tb\nsub-1\ta\nsub-2\ta\nsub-4\tb\nsub-9\tc\n");
+    settings.covariates =
+        write("participants.tsv",
+              "participant_id\tsite\nsub-5\tB\nsub-0\ta\nsub-3\tb\nsub-1\ta\nsub-2\ta\nsub-4\tb\nsub-9\tc\n");
     EXPECT_NEAR(tUnder("one-sample"), 6 / std::sqrt(3.5 / 6), 1e-4);
     settings.inputs.push_back(write("other.nii", encodeNifti(NiftiHeader::of({{2, 1, 1}}), std::vector{1.F, 1.F}, {})));
     EXPECT_TRUE(mentions(refusal([&] { fresh(settings); }), "other.nii"));
@@ -152,7 +203,8 @@ TEST_F(Workspace, GroupTestsMatchTheirFormulas) {
 
 TEST_F(Workspace, TheNullCheckFindsTheNominalRateBesideARealEffect) {
     Pipeline pipeline(Pipeline::Use::Repeatedly);
-    const NullCheck check = nullCheck(pipeline, {.inputs = {writeRun()}, .realign = "off", .fwhm = 0, .noise = "ols"}, 40);
+    const NullCheck check =
+        nullCheck(pipeline, {.inputs = {writeRun()}, .realign = "off", .fwhm = 0, .noise = "ols"}, 40);
     EXPECT_NEAR(check.voxelsAt05.value, 0.05, 0.01);
     EXPECT_LT(check.anySurvivor.value, 0.25);
     EXPECT_NEAR(rateOf(10, 200).high, 0.0896, 1e-4);
@@ -160,7 +212,8 @@ TEST_F(Workspace, TheNullCheckFindsTheNominalRateBesideARealEffect) {
 
 TEST_F(Workspace, BackEndsAgreeKernelByKernel) {
     const Settings settings{.inputs = {writeRun()}};
-    const Comparison comparison = compareBackends(settings, *Pipeline(Pipeline::Use::Repeatedly).run({settings}).loaded);
+    const Comparison comparison =
+        compareBackends(settings, *Pipeline(Pipeline::Use::Repeatedly).run({settings}).loaded);
     ASSERT_GE(comparison.contenders.size(), 2);
     for (const char* kernel : {"A-matrix", "smooth", "least squares", "t and F"}) {
         EXPECT_LT(comparison.find(kernel, comparison.contenders.size() - 1)->difference.value_or(1), 5e-3) << kernel;
@@ -172,14 +225,17 @@ TEST_F(Workspace, TheRunnerEndsOnTheNewestRequestAndCanBeCancelled) {
     std::promise<double> finished;
     std::once_flag once;
     Runner runner({[&](const Shared<Results>& results) {
-                       if (results->settings.fwhm == 9) finished.set_value(results->maps[0].thresholded->threshold.level);
+                       if (results->settings.fwhm == 9)
+                           finished.set_value(results->maps[0].thresholded->threshold.level);
                    },
-                   [](const std::string& message, const std::string&) { ADD_FAILURE() << message; }, [](const std::string&, double) {},
+                   [](const std::string& message, const std::string&) { ADD_FAILURE() << message; },
+                   [](const std::string&, double) {},
                    [&](const NullDistribution&) { std::call_once(once, [&] { started.set_value(); }); }, [] {}});
     const std::string run = writeRun();
     runner.submit({{.inputs = {run}, .threshold = "perm-tfce:0.05", .permutations = 10'000'000}});
     started.get_future().wait();
-    for (int fwhm = 1; fwhm <= 9; ++fwhm) runner.submit({{.inputs = {run}, .fwhm = static_cast<double>(fwhm), .threshold = "z:2"}});
+    for (int fwhm = 1; fwhm <= 9; ++fwhm)
+        runner.submit({{.inputs = {run}, .fwhm = static_cast<double>(fwhm), .threshold = "z:2"}});
     EXPECT_EQ(finished.get_future().get(), 2);
     std::stop_source stop;
     stop.request_stop();

@@ -9,19 +9,23 @@ namespace {
 
 TEST_F(Workspace, EventsReadAlikeHoweverTheyWereSaved) {
     const std::vector<Event> expected{{"left hand", -1.5, 2}, {"é", 10.25, 0}};
-    for (const char* text : {"onset\tduration\ttrial_type\n-1.5\t2\tleft hand\n10.25\t0\té\n",
-                             "\xEF\xBB\xBFOnset,Duration,Trial Type\r\n\"-1.5\",2,\"left hand\"\r\n\r\n10.25, n/a ,é\r\n,,\r\n",
-                             "Session 1, motor;;\nonset;duration;trial_type\n-1,5;2;left hand\n10,25;0;é",
-                             "Run,1\ntrial_type,onset,duration,note\nleft hand,-1.5,2\nn/a,3,1,x\né,10.25,0,\"a, b\"\n",
-                             "onset  duration trial_type\r-1.5 2   \"left hand\"\r10.25 0 é\r"}) {
+    for (const char* text :
+         {"onset\tduration\ttrial_type\n-1.5\t2\tleft hand\n10.25\t0\té\n",
+          "\xEF\xBB\xBFOnset,Duration,Trial Type\r\n\"-1.5\",2,\"left hand\"\r\n\r\n10.25, n/a ,é\r\n,,\r\n",
+          "Session 1, motor;;\nonset;duration;trial_type\n-1,5;2;left hand\n10,25;0;é",
+          "Run,1\ntrial_type,onset,duration,note\nleft hand,-1.5,2\nn/a,3,1,x\né,10.25,0,\"a, b\"\n",
+          "onset  duration trial_type\r-1.5 2   \"left hand\"\r10.25 0 é\r"}) {
         EXPECT_EQ(parseEvents(readText(write("events.txt", text)), "task").events, expected) << text;
     }
-    EXPECT_EQ(parseEvents("0 10 1\n30.5 10 2\n0 0 0\n", "faces").events, (std::vector<Event>{{"faces", 0, 10, 1}, {"faces", 30.5, 10, 2}}));
+    EXPECT_EQ(parseEvents("0 10 1\n30.5 10 2\n0 0 0\n", "faces").events,
+              (std::vector<Event>{{"faces", 0, 10, 1}, {"faces", 30.5, 10, 2}}));
     EXPECT_EQ(parseEvents(formatEvents(expected), "").events, expected);
 }
 
 TEST_F(Workspace, AmbiguousOrMisplacedEventsAreRefusedWithTheCause) {
-    const auto refusalOf = [](const std::string& rows) { return refusal([&] { checkEvents(parseEvents("onset\tduration\ttrial_type\n" + rows, "").events, 100); }); };
+    const auto refusalOf = [](const std::string& rows) {
+        return refusal([&] { checkEvents(parseEvents("onset\tduration\ttrial_type\n" + rows, "").events, 100); });
+    };
     EXPECT_TRUE(mentions(refusalOf("1\t1\ta\nsoon\t1\ta\n"), "line 3: onset is 'soon'"));
     EXPECT_TRUE(mentions(refusalOf("1,500\t0.5\ta\n"), "1,500"));
     EXPECT_TRUE(mentions(refusalOf("12000\t1\ta\n24000\t1\ta\n"), "milliseconds"));
@@ -47,7 +51,9 @@ TEST_F(Workspace, CompanionsAreInheritedOnlyWhereTheirEntitiesMatch) {
 }
 
 TEST_F(Workspace, ConfoundsComeByNamePatternOrPresetInEveryFormat) {
-    const Confounds table(write("c.tsv", "csf\tcsf_derivative1\ta_comp_cor_00\ta_comp_cor_01\tframewise_displacement\n1\tn/a\t4\tn/a\tn/a\n3\t2\t5\t1\t0.5\n"), {}, 2);
+    const Confounds table(write("c.tsv", "csf\tcsf_derivative1\ta_comp_cor_00\ta_comp_cor_01\tframewise_"
+                                         "displacement\n1\tn/a\t4\tn/a\tn/a\n3\t2\t5\t1\t0.5\n"),
+                          {}, 2);
     EXPECT_EQ(table.select("CSF, a_comp*"), (std::vector<std::string>{"csf", "a_comp_cor_00", "a_comp_cor_01"}));
     EXPECT_EQ(table.column("csf_derivative1_power2"), Eigen::Vector2d(0, 4));
     EXPECT_TRUE(mentions(refusal([&] { table.column("a_comp_cor_01"); }), "line 2"));
@@ -63,7 +69,8 @@ TEST_F(Workspace, ConfoundsComeByNamePatternOrPresetInEveryFormat) {
 TEST_F(Workspace, FeatsDesignComesWithItsContrastsAndCutoff) {
     write("design.con", "/ContrastName1\t\"a > b\"\n/NumWaves\t2\n\n/Matrix\n1.0e+00 -1.0e+00 \n");
     write("design.fsf", "set fmri(temphp_yn) 1\nset fmri(paradigm_hp) 90\n");
-    const DesignFile file = readDesignFile(write("design.mat", "/NumWaves\t2\n/NumPoints\t3\n\n/Matrix\n1\t0\t\n-1\t2\t\n0\t-2\t\n"));
+    const DesignFile file =
+        readDesignFile(write("design.mat", "/NumWaves\t2\n/NumPoints\t3\n\n/Matrix\n1\t0\t\n-1\t2\t\n0\t-2\t\n"));
     EXPECT_EQ(file.design.matrix, (Matrix{{1, 0}, {-1, 2}, {0, -2}}));
     EXPECT_EQ(file.contrasts[0].name, "a > b");
     EXPECT_EQ(file.contrasts[0].rows, Eigen::RowVector2d(1, -1));
@@ -83,13 +90,20 @@ TEST_F(Workspace, ContrastsTakeAnyNamesAndRefuseWhatIsUnclear) {
     EXPECT_EQ(weightsOf("-2*1+go*3"), (Weights{{"1", -2}, {"go", 3}}));
     EXPECT_EQ(weightsOf(R"(c="no-go"-go)"), (Weights{{"no-go", 1}, {"go", -1}}));
     EXPECT_EQ(parseContrast("f=go;no;", names, true).rows.rows(), 2);
-    for (const auto& [text, cause] : {std::pair("c=no-go", "quotes"), {"c=nosuch", "'nosuch' is not in"}, {"c=go*no", "numbers"}, {"c=go+2", "name"}, {"c=(go", "bracket"}, {"c=go;no", "--f-contrast"}}) {
+    for (const auto& [text, cause] : {std::pair("c=no-go", "quotes"),
+                                      {"c=nosuch", "'nosuch' is not in"},
+                                      {"c=go*no", "numbers"},
+                                      {"c=go+2", "name"},
+                                      {"c=(go", "bracket"},
+                                      {"c=go;no", "--f-contrast"}}) {
         EXPECT_TRUE(mentions(refusal([&, text = text] { weightsOf(text); }), cause));
     }
     EXPECT_EQ(fileLabels({"../a b", "../A/b", "顔"}), (std::vector<std::string>{"___a_b", "___A_b_2", "顔"}));
 }
 
-TEST(Tables, UsersTextStaysText) { EXPECT_EQ(formatTable({{"=cmd()", "-1.5", "a\t\"b\""}}), "'=cmd()\t-1.5\t\"a\t\"\"b\"\"\"\n"); }
+TEST(Tables, UsersTextStaysText) {
+    EXPECT_EQ(formatTable({{"=cmd()", "-1.5", "a\t\"b\""}}), "'=cmd()\t-1.5\t\"a\t\"\"b\"\"\"\n");
+}
 
 } // namespace
 } // namespace boldscope

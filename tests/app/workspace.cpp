@@ -38,10 +38,14 @@ std::string Workspace::writeRun(const std::string& stem, const Eigen::Matrix3d& 
     const auto scans = hostBuffer(60, grid.shape.voxels());
     for (Index voxel = 0; voxel < scans.columns; ++voxel) {
         const Point at = canonical.worldOf(voxel);
-        const double tissue = (1000 + 150 * std::sin(0.3 * at.x()) * std::cos(0.25 * at.y()) + 100 * std::sin(0.28 * at.z())) / (1 + std::exp((at.norm() - 27) / 2));
+        const double tissue =
+            (1000 + 150 * std::sin(0.3 * at.x()) * std::cos(0.25 * at.y()) + 100 * std::sin(0.28 * at.z())) /
+            (1 + std::exp((at.norm() - 27) / 2));
         const double effect = 0.03 * std::exp(-(at - activeAt).squaredNorm() / 80);
         const Index stored = grid.voxelAt(at);
-        for (Index scan = 0; scan < 60; ++scan) scans.row(scan)[stored] = static_cast<float>(20 + tissue * (1 + effect * design.matrix(scan, 1)) + noise(random));
+        for (Index scan = 0; scan < 60; ++scan)
+            scans.row(scan)[stored] =
+                static_cast<float>(20 + tissue * (1 + effect * design.matrix(scan, 1)) + noise(random));
     }
     NiftiHeader header = NiftiHeader::of(grid);
     header.trSeconds = 2;

@@ -4,7 +4,9 @@
 namespace boldscope {
 namespace {
 
-double boxcarSum(const Vector& signal, Index end, Index width) { return signal.segment(std::max<Index>(0, end - width + 1), std::min(width, end + 1)).sum(); }
+double boxcarSum(const Vector& signal, Index end, Index width) {
+    return signal.segment(std::max<Index>(0, end - width + 1), std::min(width, end + 1)).sum();
+}
 
 TEST_P(EveryBackend, TheBoxcarBankHoldsOnLongRowsWithABaseline) {
     for (const auto [samples, widths] : {std::array{1, 32}, {37, 5}, {20011, 32}, {263, 70}}) {
@@ -31,8 +33,11 @@ TEST_P(EveryBackend, TheBestBoxcarIsTheBanksLargest) {
             Eigen::Vector3d expected = Eigen::Vector3d::Zero();
             for (Index entry = 0; entry < Index{scans} * widths; ++entry) {
                 const Index end = entry / widths;
-                const double score = boxcarSum(series.col(voxel), end, entry % widths + 1) * scales(entry % widths, voxel);
-                if (std::abs(score) > std::abs(expected[2])) expected << static_cast<double>(std::max<Index>(0, end - entry % widths)), static_cast<double>(end), score;
+                const double score =
+                    boxcarSum(series.col(voxel), end, entry % widths + 1) * scales(entry % widths, voxel);
+                if (std::abs(score) > std::abs(expected[2]))
+                    expected << static_cast<double>(std::max<Index>(0, end - entry % widths)), static_cast<double>(end),
+                        score;
             }
             ASSERT_LT((found.col(voxel) - expected).norm(), 1e-3) << widths;
         }
@@ -44,11 +49,14 @@ TEST_P(EveryBackend, TransientsAreFoundAndColouredNoiseIsNot) {
     Matrix series = normal(230, mask.size());
     for (Index scan = 1; scan < series.rows(); ++scan) series.row(scan) += 0.4 * series.row(scan - 1);
     series.block(100, 1000, 9, 1).array() -= 7;
-    const Transients found = findTransients(backend(), put(series.rowwise() - series.colwise().mean()), noisePool(backend(), mask, 0), 32);
+    const Transients found =
+        findTransients(backend(), put(series.rowwise() - series.colwise().mean()), noisePool(backend(), mask, 0), 32);
     EXPECT_NEAR(found.firstScan[1000], 100, 1);
     EXPECT_NEAR(found.scans[1000], 9, 1);
     EXPECT_LT(found.z[1000], -6);
-    EXPECT_NEAR(static_cast<double>(std::ranges::count_if(found.p, [](float p) { return p < 0.05; })) / static_cast<double>(mask.size()), 0.05, 0.02);
+    EXPECT_NEAR(static_cast<double>(std::ranges::count_if(found.p, [](float p) { return p < 0.05; })) /
+                    static_cast<double>(mask.size()),
+                0.05, 0.02);
 }
 
 } // namespace

@@ -27,7 +27,8 @@ Matrix EveryBackend::get(const Buffer<float>& buffer) {
 
 Design designOf(const Matrix& columns, int tasks) {
     Design design(columns.rows());
-    for (int i = 0; i < columns.cols(); ++i) design.add("c" + std::to_string(i), i < tasks ? Role::Task : Role::Confound, columns.col(i));
+    for (int i = 0; i < columns.cols(); ++i)
+        design.add("c" + std::to_string(i), i < tasks ? Role::Task : Role::Confound, columns.col(i));
     addConstant(design);
     return design;
 }

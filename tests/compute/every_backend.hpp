@@ -15,7 +15,9 @@ protected:
     void SetUp() override;
     Backend& backend() { return *backend_; }
 
-    Matrix normal(Index rows, Index columns) { return Matrix::NullaryExpr(rows, columns, [&] { return static_cast<float>(gauss_(random_)); }); }
+    Matrix normal(Index rows, Index columns) {
+        return Matrix::NullaryExpr(rows, columns, [&] { return static_cast<float>(gauss_(random_)); });
+    }
     Buffer<float> put(const Matrix& values) { return uploadMatrix(*backend_, values); }
     Matrix get(const Buffer<float>& buffer);
 
@@ -25,7 +27,9 @@ private:
     std::normal_distribution<double> gauss_;
 };
 
-inline Mask wholeMask(Shape shape, double voxelMm = 2) { return Mask::where({shape, Transform(Eigen::Scaling(voxelMm))}, [](int) { return true; }); }
+inline Mask wholeMask(Shape shape, double voxelMm = 2) {
+    return Mask::where({shape, Transform(Eigen::Scaling(voxelMm))}, [](int) { return true; });
+}
 inline reference::Size sizeOf(Shape shape) { return {shape.x, shape.y, shape.z}; }
 
 /// Columns c0, c1, …, of which the first `tasks` are conditions; and a constant.

@@ -12,10 +12,12 @@ struct Fitted {
     StatMap f;
 };
 
-Fitted fitRuns(Backend& backend, const std::vector<Design>& designs, const std::vector<Buffer<float>>& series, NoiseModel noise, const Smoother* pool = nullptr) {
+Fitted fitRuns(Backend& backend, const std::vector<Design>& designs, const std::vector<Buffer<float>>& series,
+               NoiseModel noise, const Smoother* pool = nullptr) {
     const Model model = modelOf(designs, {difference, either});
     Fitted fitted;
-    for (std::size_t run = 0; run < designs.size(); ++run) fitted.fits.push_back(Fitter(backend, model.bases[run], noise).fit(series[run], pool));
+    for (std::size_t run = 0; run < designs.size(); ++run)
+        fitted.fits.push_back(Fitter(backend, model.bases[run], noise).fit(series[run], pool));
     for (const bool isF : {false, true}) {
         const ContrastEvaluator evaluator(backend, fitted.fits, model.weights[isF ? 1 : 0], isF);
         (isF ? fitted.f : fitted.t) = evaluator.download("", evaluator.evaluate(fitted.fits, false));
@@ -23,7 +25,8 @@ Fitted fitRuns(Backend& backend, const std::vector<Design>& designs, const std::
     return fitted;
 }
 
-void expectMatch(const Fitted& fitted, Index voxel, const Matrix& design, const Vector& series, const Matrix& covariance) {
+void expectMatch(const Fitted& fitted, Index voxel, const Matrix& design, const Vector& series,
+                 const Matrix& covariance) {
     const Matrix both = Matrix::Identity(2, design.cols());
     const auto t = reference::generalisedLeastSquares(design, series, covariance, both.row(0) - both.row(1));
     const double f = reference::generalisedLeastSquares(design, series, covariance, both).f;
@@ -34,7 +37,8 @@ void expectMatch(const Fitted& fitted, Index voxel, const Matrix& design, const 
 }
 
 Matrix coloured(Matrix white) {
-    for (Index scan = 2; scan < white.rows(); ++scan) white.row(scan) += 0.5 * white.row(scan - 1) - 0.2 * white.row(scan - 2);
+    for (Index scan = 2; scan < white.rows(); ++scan)
+        white.row(scan) += 0.5 * white.row(scan - 1) - 0.2 * white.row(scan - 2);
     return (1000 + white.array()).cast<float>().cast<double>();
 }
 
@@ -44,7 +48,8 @@ TEST_P(EveryBackend, LeastSquaresMatchesTheTextbookAtAnySize) {
         const Matrix series = coloured(normal(scans, voxels));
         const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, {});
         EXPECT_EQ(fitted.t.distribution.dof, scans - regressors - 1);
-        for (const int voxel : {0, voxels / 2, voxels - 1}) expectMatch(fitted, voxel, design.matrix, series.col(voxel), Matrix::Identity(scans, scans));
+        for (const int voxel : {0, voxels / 2, voxels - 1})
+            expectMatch(fitted, voxel, design.matrix, series.col(voxel), Matrix::Identity(scans, scans));
         EXPECT_NEAR(get(fitted.fits[0].mean)(0, 0), series.col(0).mean(), 1e-3);
     }
 }
@@ -55,17 +60,20 @@ TEST_P(EveryBackend, LeastSquaresMatchesOnWideImages) {
     constexpr Index voxels = 300'007;
     const Matrix pattern = coloured(normal(scans, 13));
     const auto host = hostBuffer(scans, voxels);
-    for (Index i = 0; i < scans * voxels; ++i) host.row(i / voxels)[i % voxels] = static_cast<float>(pattern(i / voxels, i % voxels % 13));
+    for (Index i = 0; i < scans * voxels; ++i)
+        host.row(i / voxels)[i % voxels] = static_cast<float>(pattern(i / voxels, i % voxels % 13));
     const auto series = backend().upload(host);
     for (const int regressors : {2, 9, 19, 27, 38, 44}) {
         const Design design = designOf(normal(scans, regressors), 2);
         const Fitted fitted = fitRuns(backend(), {design}, {series}, {});
-        for (const Index voxel : {Index{1}, voxels - 1}) expectMatch(fitted, voxel, design.matrix, pattern.col(voxel % 13), Matrix::Identity(scans, scans));
+        for (const Index voxel : {Index{1}, voxels - 1})
+            expectMatch(fitted, voxel, design.matrix, pattern.col(voxel % 13), Matrix::Identity(scans, scans));
     }
 }
 
 TEST_P(EveryBackend, WhitenedFitsAreExactGeneralisedLeastSquares) {
-    for (const auto [scans, regressors, order] : {std::array{61, 2, 1}, {89, 19, 1}, {101, 6, 3}, {163, 45, 12}, {127, 3, 17}}) {
+    for (const auto [scans, regressors, order] :
+         {std::array{61, 2, 1}, {89, 19, 1}, {101, 6, 3}, {163, 45, 12}, {127, 3, 17}}) {
         const Design design = designOf(normal(scans, regressors), 2);
         const Matrix series = coloured(normal(scans, 35));
         const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, {order, false});
@@ -74,7 +82,8 @@ TEST_P(EveryBackend, WhitenedFitsAreExactGeneralisedLeastSquares) {
             const Matrix covariance = reference::autoregressiveCovariance(filters.col(voxel), scans);
             expectMatch(fitted, voxel, design.matrix, series.col(voxel), covariance);
             const Vector expected = reference::correctedAutocorrelation(design.matrix, series.col(voxel), order);
-            EXPECT_LT((covariance.col(0).head(order + 1) / covariance(0, 0) - expected).cwiseAbs().maxCoeff(), 2e-3) << order;
+            EXPECT_LT((covariance.col(0).head(order + 1) / covariance(0, 0) - expected).cwiseAbs().maxCoeff(), 2e-3)
+                << order;
         }
     }
 }
@@ -90,7 +99,8 @@ TEST_P(EveryBackend, CensoredScansAreAsIfNeverTaken) {
     }
     for (const int order : {0, 1, 5}) {
         const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, {order, false});
-        const Matrix covariance = reference::autoregressiveCovariance(order == 0 ? Vector::Ones(1) : Vector(get(fitted.fits[0].filter).col(2)), 83);
+        const Matrix covariance = reference::autoregressiveCovariance(
+            order == 0 ? Vector::Ones(1) : Vector(get(fitted.fits[0].filter).col(2)), 83);
         expectMatch(fitted, 2, design.matrix(kept, Eigen::all), series(kept, 2), covariance(kept, kept));
         EXPECT_EQ(fitted.t.distribution.dof, 73);
     }
@@ -112,7 +122,8 @@ TEST_P(EveryBackend, FlatSeriesGiveZeroAndFitsRepeatBitForBit) {
 TEST_P(EveryBackend, RunsCombineByFixedEffectsEvenIfEachLacksACondition) {
     const Design whole = designOf(normal(41, 2), 2);
     const std::vector series{put(coloured(normal(41, 1))), put(coloured(normal(41, 1)))};
-    const std::array alone{fitRuns(backend(), {whole}, {series[0]}, {}).t, fitRuns(backend(), {whole}, {series[1]}, {}).t};
+    const std::array alone{fitRuns(backend(), {whole}, {series[0]}, {}).t,
+                           fitRuns(backend(), {whole}, {series[1]}, {}).t};
     const StatMap both = fitRuns(backend(), {whole, whole}, series, {}).t;
     EXPECT_NEAR(both.effect[0], (alone[0].effect[0] + alone[1].effect[0]) / 2, 1e-5);
     EXPECT_NEAR(both.variance[0], (alone[0].variance[0] + alone[1].variance[0]) / 4, 1e-6);
@@ -123,7 +134,8 @@ TEST_P(EveryBackend, RunsCombineByFixedEffectsEvenIfEachLacksACondition) {
     for (int run = 0; run < 2; ++run) {
         parts[run].add(whole.names[run], Role::Task, whole.matrix.col(run));
         addConstant(parts[run]);
-        own.push_back(reference::generalisedLeastSquares(parts[run].matrix, get(series[run]), Matrix::Identity(41, 41), Matrix::Identity(1, 2)));
+        own.push_back(reference::generalisedLeastSquares(parts[run].matrix, get(series[run]), Matrix::Identity(41, 41),
+                                                         Matrix::Identity(1, 2)));
     }
     const StatMap apart = fitRuns(backend(), parts, series, {}).t;
     EXPECT_NEAR(apart.effect[0], own[0].effect - own[1].effect, 1e-4);
@@ -143,7 +155,9 @@ TEST_P(EveryBackend, TheDefaultNoiseModelKeepsSlowNoiseNominal) {
     const Smoother pool = noisePool(backend(), mask, 0);
     const auto series = put(0.7 * slow.bottomRows(200) + normal(200, mask.size()));
     const auto rateUnder = [&](NoiseModel noise) {
-        return static_cast<double>(std::ranges::count_if(fitRuns(backend(), {design}, {series}, noise, &pool).t.z, [](float z) { return std::abs(z) > 1.96; })) / 6000;
+        return static_cast<double>(std::ranges::count_if(fitRuns(backend(), {design}, {series}, noise, &pool).t.z,
+                                                         [](float z) { return std::abs(z) > 1.96; })) /
+               6000;
     };
     EXPECT_NEAR(rateUnder(noiseModelFor("auto", 2, basisOf(design))), 0.05, 0.015);
     EXPECT_GT(rateUnder({}), 0.15);
@@ -174,7 +188,9 @@ TEST(Design, ResponsesHaveTheirKnownShape) {
     impulse.maxCoeff(&peak);
     EXPECT_EQ(peak, 50);
     EXPECT_NEAR(impulse.sum() * 0.1, 1, 1e-3);
-    EXPECT_NEAR(impulse[50], (std::pow(5, 5) * std::exp(-5) / 120 - std::pow(5, 15) * std::exp(-5) / std::tgamma(16) / 6) * 1.2, 2e-4);
+    EXPECT_NEAR(impulse[50],
+                (std::pow(5, 5) * std::exp(-5) / 120 - std::pow(5, 15) * std::exp(-5) / std::tgamma(16) / 6) * 1.2,
+                2e-4);
     EXPECT_NEAR(columnOf({"a", -40, 90, 2}, {"glover"}, 1)(0, 0), 2, 1e-3);
     EXPECT_TRUE(columnOf({"a", 3, 5}, {"spm", 2}, 1).isApprox(columnOf({"a", 5, 5}, {}, 1)));
     EXPECT_TRUE(columnOf({"a", 4, 0}, {"fir", 0, 3}, 2).middleRows(2, 3).isIdentity());
@@ -192,7 +208,8 @@ TEST(Distributions, TailsHoldWhereProbabilitiesUnderflow) {
     for (const Distribution distribution : {t, {StatisticKind::T, 3000}, {StatisticKind::F, 150, 4}}) {
         const std::vector<float> values{1e-5F, 0.01F, 0.7F, 3.3F, 41, 390, 1e6F};
         const auto z = distribution.toZ(values);
-        for (std::size_t i = 0; i < z.size(); ++i) EXPECT_NEAR(z[i], distribution.toZ(values[i]), 1e-4 * (1 + std::abs(z[i])));
+        for (std::size_t i = 0; i < z.size(); ++i)
+            EXPECT_NEAR(z[i], distribution.toZ(values[i]), 1e-4 * (1 + std::abs(z[i])));
         EXPECT_NEAR(distribution.toZ(distribution.fromZ(4.2)), 4.2, 1e-7);
     }
 }

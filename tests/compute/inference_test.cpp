@@ -16,12 +16,14 @@ double largestMeasure(const std::vector<double>& t, const Threshold& threshold, 
         std::vector<double> directed(t.size());
         std::ranges::transform(t, directed.begin(), [=](double value) { return sign * value; });
         std::vector<double> measures = directed;
-        if (threshold.method == Method::PermTfce) measures = reference::steppedTfce(directed, sizeOf(smallGrid), threshold.connectivity, 600);
+        if (threshold.method == Method::PermTfce)
+            measures = reference::steppedTfce(directed, sizeOf(smallGrid), threshold.connectivity, 600);
         if (threshold.formsClusters()) {
             const auto roots = reference::clusterRoots(directed, sizeOf(smallGrid), forming, threshold.connectivity);
             std::ranges::fill(measures, 0);
             for (std::size_t voxel = 0; voxel < t.size(); ++voxel) {
-                if (roots[voxel] >= 0) measures[roots[voxel]] += threshold.method == Method::PermMass ? directed[voxel] - forming : 1;
+                if (roots[voxel] >= 0)
+                    measures[roots[voxel]] += threshold.method == Method::PermMass ? directed[voxel] - forming : 1;
             }
         }
         largest = std::max(largest, std::ranges::max(measures));
@@ -33,9 +35,11 @@ TEST_P(EveryBackend, SignedPermutationShufflesEachGroup) {
     const Matrix design = normal(23, 57);
     const auto batch = Shuffles(design, Exchange::Both, true, 100, 1).next(5);
     const auto shuffled = backend().allocate<double>(5, design.size());
-    backend().run(SignedPermutation{backend().upload(std::vector(design.data(), design.data() + design.size())), backend().upload(batch.order), backend().upload(batch.signs), shuffled});
+    backend().run(SignedPermutation{backend().upload(std::vector(design.data(), design.data() + design.size())),
+                                    backend().upload(batch.order), backend().upload(batch.signs), shuffled});
     const auto found = backend().downloadRow(shuffled, 4);
-    for (Index i = 0; i < design.size(); ++i) ASSERT_EQ(found[i], batch.signs.row(4)[i % 23] * design(batch.order.row(4)[i % 23], i / 23));
+    for (Index i = 0; i < design.size(); ++i)
+        ASSERT_EQ(found[i], batch.signs.row(4)[i % 23] * design(batch.order.row(4)[i % 23], i / 23));
 }
 
 // Freedman–Lane the long way: shuffle the nuisance model's residuals, and fit the whole model to them.
@@ -48,15 +52,20 @@ TEST_P(EveryBackend, NullMaximaMatchRefittingShuffledData) {
         std::string tested;
         Threshold threshold;
     };
-    for (const Case& one : {Case{designOf(Matrix(13, 0), 0), "constant", {Method::PermVoxel}}, Case{withCovariates, "constant", {Method::PermVoxel, 0.05, Sided::Negative}},
-                            Case{withCovariates, "c0", {Method::PermExtent, 0.05, Sided::Positive, 6, 1, 0.1}},
-                            Case{designOf(Matrix(13, 0), 0), "constant", {Method::PermMass, 0.05, Sided::Two, 18, 1, 0.2}}, Case{withCovariates, "c1", {Method::PermTfce}}}) {
+    for (const Case& one :
+         {Case{designOf(Matrix(13, 0), 0), "constant", {Method::PermVoxel}},
+          Case{withCovariates, "constant", {Method::PermVoxel, 0.05, Sided::Negative}},
+          Case{withCovariates, "c0", {Method::PermExtent, 0.05, Sided::Positive, 6, 1, 0.1}},
+          Case{designOf(Matrix(13, 0), 0), "constant", {Method::PermMass, 0.05, Sided::Two, 18, 1, 0.2}},
+          Case{withCovariates, "c1", {Method::PermTfce}}}) {
         const Model model = modelOf({one.design}, {{"", false, {one.tested}, Matrix::Ones(1, 1)}});
-        const NullProblem problem = groupNull(backend(), Fitter(backend(), model.bases[0], {}).fit(put(maps)), model.weights[0][0], false);
+        const NullProblem problem =
+            groupNull(backend(), Fitter(backend(), model.bases[0], {}).fit(put(maps)), model.weights[0][0], false);
         EXPECT_EQ(problem.exchange, one.tested == "constant" ? Exchange::FlipSigns : Exchange::Permute);
         const auto batch = Shuffles(problem.design, problem.exchange, true, 100, 3).next(19);
-        const auto found = backend().downloadRow(NullSampler(backend(), problem, VoxelGraph(mask, one.threshold.connectivity), one.threshold)
-                                                     .maxima({backend().upload(batch.order), backend().upload(batch.signs)}));
+        const auto found = backend().downloadRow(
+            NullSampler(backend(), problem, VoxelGraph(mask, one.threshold.connectivity), one.threshold)
+                .maxima({backend().upload(batch.order), backend().upload(batch.signs)}));
         const int column = one.design.find(one.tested);
         Matrix nuisance = one.design.matrix;
         nuisance.col(column).setZero();
@@ -64,14 +73,21 @@ TEST_P(EveryBackend, NullMaximaMatchRefittingShuffledData) {
         const Matrix residuals = maps - q * Matrix(q.transpose() * maps);
         for (const Index shuffle : {0, 18}) {
             Matrix shuffled = residuals;
-            for (int i = 0; i < 13; ++i) shuffled.row(batch.order.row(shuffle)[i]) = batch.signs.row(shuffle)[i] * residuals.row(i);
+            for (int i = 0; i < 13; ++i)
+                shuffled.row(batch.order.row(shuffle)[i]) = batch.signs.row(shuffle)[i] * residuals.row(i);
             std::vector<double> t;
             for (const auto series : shuffled.colwise()) {
-                t.push_back(reference::generalisedLeastSquares(one.design.matrix, series, Matrix::Identity(13, 13), Vector::Unit(nuisance.cols(), column).transpose()).t);
+                t.push_back(reference::generalisedLeastSquares(one.design.matrix, series, Matrix::Identity(13, 13),
+                                                               Vector::Unit(nuisance.cols(), column).transpose())
+                                .t);
             }
-            const double expected = largestMeasure(t, one.threshold, problem.distribution.fromZ(one.threshold.zOfLevel(one.threshold.clusterP)));
-            const double ours = one.threshold.method == Method::PermVoxel ? problem.distribution.fromCorrelation(found[shuffle]) : found[shuffle];
-            EXPECT_NEAR(ours, expected, expected * (one.threshold.method == Method::PermTfce ? 5e-3 : 2e-4)) << static_cast<int>(one.threshold.method);
+            const double expected = largestMeasure(
+                t, one.threshold, problem.distribution.fromZ(one.threshold.zOfLevel(one.threshold.clusterP)));
+            const double ours = one.threshold.method == Method::PermVoxel
+                                    ? problem.distribution.fromCorrelation(found[shuffle])
+                                    : found[shuffle];
+            EXPECT_NEAR(ours, expected, expected * (one.threshold.method == Method::PermTfce ? 5e-3 : 2e-4))
+                << static_cast<int>(one.threshold.method);
         }
     }
 }
@@ -87,14 +103,34 @@ TEST_P(EveryBackend, PermutationTestsFindAPlantedEffectAtBothLevelsForTAndF) {
             const std::vector fits{Fitter(backend(), model.bases[0], {order, false}).fit(put(series))};
             const ContrastEvaluator evaluator(backend(), fits, model.weights[0], isF);
             const StatMap map = evaluator.download("", evaluator.evaluate(fits, false));
-            const NullProblem problem = order == 0 ? groupNull(backend(), fits[0], model.weights[0][0], isF) : firstLevelNull(backend(), fits, model.weights[0], isF);
+            const NullProblem problem = order == 0 ? groupNull(backend(), fits[0], model.weights[0][0], isF)
+                                                   : firstLevelNull(backend(), fits, model.weights[0], isF);
             for (const Method method : {Method::PermVoxel, Method::PermExtent, Method::PermMass, Method::PermTfce}) {
-                const auto p = permutationTest(backend(), problem, map, VoxelGraph(mask, 26), {method}, 50, 1).familywiseP;
+                const auto p =
+                    permutationTest(backend(), problem, map, VoxelGraph(mask, 26), {method}, 50, 1).familywiseP;
                 EXPECT_FLOAT_EQ(p[193], 0.02F);
                 EXPECT_GT(p[7], 0.2);
             }
         }
     }
+}
+
+TEST_P(EveryBackend, TheNullIsTheSameOnEveryBackEndAcrossBatches) {
+    const Mask mask = wholeMask(smallGrid);
+    const Matrix maps = normal(20, mask.size());
+    const auto nullOn = [&](Backend& on) {
+        const Model model = modelOf({designOf(Matrix(20, 0), 0)}, {{"", false, {"constant"}, Matrix::Ones(1, 1)}});
+        const NullProblem problem =
+            groupNull(on, Fitter(on, model.bases[0], {}).fit(uploadMatrix(on, maps)), model.weights[0][0], false);
+        return permutationTest(on, problem, {"", problem.distribution, {}, std::vector<float>(mask.size())},
+                               VoxelGraph(mask, 6), {Method::PermVoxel}, 17000, 4)
+            .null.maxima;
+    };
+    const auto ours = nullOn(backend());
+    ASSERT_EQ(ours.size(), 16999);
+    EXPECT_TRUE(std::ranges::is_sorted(ours));
+    EXPECT_TRUE(
+        std::ranges::equal(ours, nullOn(*makeCpuBackend(1)), [](float a, float b) { return std::abs(a - b) < 1e-4; }));
 }
 
 TEST(Shuffles, DealEachOnceWhereFewExistAndDependOnTheSeedAlone) {
@@ -103,7 +139,8 @@ TEST(Shuffles, DealEachOnceWhereFewExistAndDependOnTheSeedAlone) {
         std::set<std::vector<double>> seen{{design.data(), design.data() + design.size()}};
         for (Index row = 0; row < batch.order.rows; ++row) {
             std::vector<double> shuffled;
-            for (Index i = 0; i < design.rows(); ++i) shuffled.push_back(batch.signs.row(row)[i] * design(batch.order.row(row)[i], 0));
+            for (Index i = 0; i < design.rows(); ++i)
+                shuffled.push_back(batch.signs.row(row)[i] * design(batch.order.row(row)[i], 0));
             EXPECT_TRUE(seen.insert(shuffled).second);
         }
         return seen.size();
@@ -113,13 +150,15 @@ TEST(Shuffles, DealEachOnceWhereFewExistAndDependOnTheSeedAlone) {
     EXPECT_EQ(distinctIn(Vector{{1, 0, 1, 0, 0, 1, 0}}, Exchange::Permute, true), 35);
     Shuffles inParts(Vector::Ones(70), Exchange::Both, true, 99, 5);
     inParts.next(3);
-    EXPECT_EQ(inParts.next(1).order.readRow(0), Shuffles(Vector::Ones(70), Exchange::Both, true, 99, 5).next(9).order.readRow(3));
+    EXPECT_EQ(inParts.next(1).order.readRow(0),
+              Shuffles(Vector::Ones(70), Exchange::Both, true, 99, 5).next(9).order.readRow(3));
 }
 
 StatMap noisyZMap(unsigned seed) {
     std::mt19937 random(seed);
     StatMap map;
-    for (Index voxel = 0; voxel < smallGrid.voxels(); ++voxel) map.z.push_back(std::normal_distribution<float>(0, 1.6F)(random));
+    for (Index voxel = 0; voxel < smallGrid.voxels(); ++voxel)
+        map.z.push_back(std::normal_distribution<float>(0, 1.6F)(random));
     return map;
 }
 
@@ -127,7 +166,8 @@ TEST(Tfce, MatchesAFinelySteppedIntegralInEveryVoxel) {
     const auto z = noisyZMap(1).z;
     const auto exact = enhanceClusters(VoxelGraph(wholeMask(smallGrid), 6).view(), z);
     const auto stepped = reference::steppedTfce({z.begin(), z.end()}, sizeOf(smallGrid), 6, 5000);
-    for (std::size_t voxel = 0; voxel < z.size(); ++voxel) ASSERT_NEAR(exact[voxel], stepped[voxel], 0.01 + 1e-3 * stepped[voxel]);
+    for (std::size_t voxel = 0; voxel < z.size(); ++voxel)
+        ASSERT_NEAR(exact[voxel], stepped[voxel], 0.01 + 1e-3 * stepped[voxel]);
 }
 
 TEST(Thresholds, FdrIsBenjaminiHochbergAndSignsClusterApart) {
@@ -138,22 +178,29 @@ TEST(Thresholds, FdrIsBenjaminiHochbergAndSignsClusterApart) {
         for (const float z : map.z) p.push_back(std::erfc(std::abs(z) / std::sqrt(2.0)));
         std::ranges::sort(p);
         Index discoveries = std::ssize(p);
-        while (discoveries > 0 && p[discoveries - 1] > 0.2 * static_cast<double>(discoveries) / static_cast<double>(p.size())) --discoveries;
+        while (discoveries > 0 &&
+               p[discoveries - 1] > 0.2 * static_cast<double>(discoveries) / static_cast<double>(p.size()))
+            --discoveries;
         const Thresholded result = applyThreshold(map, mask, VoxelGraph(mask, 26), {Method::Fdr, 0.2});
         EXPECT_EQ(result.survivors, discoveries);
         EXPECT_NEAR(levelAt(map, result, result.criticalZ), 0.2, 1e-6);
         for (const Cluster& cluster : result.clusters) {
-            EXPECT_TRUE(std::ranges::all_of(cluster.slots, [&](int slot) { return map.z[slot] / map.z[cluster.peaks[0]] > 0 && map.z[slot] / map.z[cluster.peaks[0]] <= 1; }));
+            EXPECT_TRUE(std::ranges::all_of(cluster.slots, [&](int slot) {
+                return map.z[slot] / map.z[cluster.peaks[0]] > 0 && map.z[slot] / map.z[cluster.peaks[0]] <= 1;
+            }));
         }
     }
 }
 
 TEST(Thresholds, TheLegendSaysWhatIsShown) {
     const Mask mask = wholeMask(smallGrid);
-    const auto legendOf = [&](const Threshold& threshold) { return applyThreshold(noisyZMap(1), mask, VoxelGraph(mask, 26), threshold).legend; };
+    const auto legendOf = [&](const Threshold& threshold) {
+        return applyThreshold(noisyZMap(1), mask, VoxelGraph(mask, 26), threshold).legend;
+    };
     EXPECT_EQ(legendOf({Method::P, 0.001}), "two-sided, uncorrected p < 0.001, z > 3.29");
     EXPECT_EQ(legendOf({Method::P, 0.001, Sided::Negative}), "negative only, uncorrected p < 0.001, z < −3.09");
-    EXPECT_EQ(legendOf({Method::Z, 40, Sided::Positive, 26, 5}), "positive only, uncorrected, z > 40.00, at least 5 voxels: nothing survives");
+    EXPECT_EQ(legendOf({Method::Z, 40, Sided::Positive, 26, 5}),
+              "positive only, uncorrected, z > 40.00, at least 5 voxels: nothing survives");
 }
 
 } // namespace

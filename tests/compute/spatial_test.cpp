@@ -1,13 +1,17 @@
 #include "compute/algorithms/brain_mask.hpp"
-#include "compute/algorithms/threshold.hpp"
 #include "compute/algorithms/series.hpp"
+#include "compute/algorithms/threshold.hpp"
 #include "tests/compute/every_backend.hpp"
 
 namespace boldscope {
 namespace {
 
 TEST_P(EveryBackend, SmoothingIsAGaussianNormalisedWithinTheMask) {
-    for (const auto& [shape, fwhm] : {std::pair(Shape{23, 11, 7}, 5.0), {{37, 67, 3}, 6.0}, {{13, 17, 19}, 8.0}, {{19, 13, 1}, 40.0}, {{271, 3, 2}, 4.0}}) {
+    for (const auto& [shape, fwhm] : {std::pair(Shape{23, 11, 7}, 5.0),
+                                      {{37, 67, 3}, 6.0},
+                                      {{13, 17, 19}, 8.0},
+                                      {{19, 13, 1}, 40.0},
+                                      {{271, 3, 2}, 4.0}}) {
         const Geometry grid{shape, Transform(Eigen::Scaling(Point(2, -2.5, 3)))};
         const Mask mask = Mask::where(grid, [](int voxel) { return voxel % 7 != 3 && voxel > 9; });
         Matrix volumes = normal(5, shape.voxels());
@@ -17,11 +21,14 @@ TEST_P(EveryBackend, SmoothingIsAGaussianNormalisedWithinTheMask) {
         const std::vector<double> last(volumes.row(4).begin(), volumes.row(4).end());
         for (Index slot = 0; slot < mask.size(); slot += 11) {
             const Point sigma = Point::Constant(fwhm / 2.35482).cwiseQuotient(Point(2, 2.5, 3));
-            ASSERT_NEAR(smoothed(4, slot), reference::smoothedAt(last, mask.voxels, sizeOf(shape), sigma, mask.voxels[slot]), 3e-4) << fwhm;
+            ASSERT_NEAR(smoothed(4, slot),
+                        reference::smoothedAt(last, mask.voxels, sizeOf(shape), sigma, mask.voxels[slot]), 3e-4)
+                << fwhm;
         }
         EXPECT_EQ(get(smoother.fromVolumes(put(volumes), true)), smoothed);
         EXPECT_TRUE(get(smoother.fromPacked(put(volumes(Eigen::all, mask.voxels)))).isApprox(smoothed, 1e-5));
-        EXPECT_EQ(get(Smoother(backend(), mask, Point::Zero()).fromVolumes(put(volumes))), volumes(Eigen::all, mask.voxels));
+        EXPECT_EQ(get(Smoother(backend(), mask, Point::Zero()).fromVolumes(put(volumes))),
+                  volumes(Eigen::all, mask.voxels));
     }
 }
 
@@ -32,7 +39,8 @@ TEST_P(EveryBackend, WindowsWrapAroundTheImage) {
         const auto windows = gatherWindows(backend(), put(image), corners, width, height);
         for (int i = 0; i < 3; ++i) {
             for (int entry = 0; entry < width * height; ++entry) {
-                ASSERT_EQ(windows.row(i)[entry], image((corners[i][1] + entry / width) % 29, (corners[i][0] + entry % width) % 53));
+                ASSERT_EQ(windows.row(i)[entry],
+                          image((corners[i][1] + entry / width) % 29, (corners[i][0] + entry % width) % 53));
             }
         }
     }
@@ -49,7 +57,8 @@ TEST_P(EveryBackend, MomentsAndDvarsFollowTheirDefinitions) {
     const Matrix inside = series(Eigen::all, mask.voxels);
     const auto signals = globalSignals(backend(), put(series), mask);
     EXPECT_NEAR(signals.mean[4], inside.row(4).mean(), 2e-3);
-    EXPECT_NEAR(signals.dvars[7], std::sqrt((inside.row(7) - inside.row(6)).array().square().mean()) * 1000 / inside.mean(), 1e-3);
+    EXPECT_NEAR(signals.dvars[7],
+                std::sqrt((inside.row(7) - inside.row(6)).array().square().mean()) * 1000 / inside.mean(), 1e-3);
 }
 
 TEST_P(EveryBackend, SliceTimingMovesEverySliceToOneMoment) {
@@ -57,14 +66,19 @@ TEST_P(EveryBackend, SliceTimingMovesEverySliceToOneMoment) {
     for (int axis = 0; axis < 3; ++axis) {
         const Geometry grid{{4, 4, 4}};
         const SliceTimes multiband{axis, {0, 1.2, 0, 1.2}};
-        Matrix series = Matrix::NullaryExpr(53, 64, [&](Index scan, Index voxel) { return wave(2.0 * static_cast<double>(scan) + multiband.seconds[grid.place(voxel)[axis]]); });
+        Matrix series = Matrix::NullaryExpr(53, 64, [&](Index scan, Index voxel) {
+            return wave(2.0 * static_cast<double>(scan) + multiband.seconds[grid.place(voxel)[axis]]);
+        });
         std::vector<int> kept(53);
         std::iota(kept.begin(), kept.end(), 0);
         std::erase(kept, 45);
         const Matrix shifted = get(correctSliceTiming(backend(), {grid, put(series)}, multiband, 2, 0.5, kept, false));
-        for (int scan = 8; scan < 38; ++scan) EXPECT_LT((shifted.row(scan).array() - wave(2 * scan + 0.5)).abs().maxCoeff(), 0.01);
+        for (int scan = 8; scan < 38; ++scan)
+            EXPECT_LT((shifted.row(scan).array() - wave(2 * scan + 0.5)).abs().maxCoeff(), 0.01);
         series.row(45).setConstant(1e6);
-        EXPECT_EQ(get(correctSliceTiming(backend(), {grid, put(series)}, multiband, 2, 0.5, kept, true))(kept, Eigen::all), shifted(kept, Eigen::all));
+        EXPECT_EQ(
+            get(correctSliceTiming(backend(), {grid, put(series)}, multiband, 2, 0.5, kept, true))(kept, Eigen::all),
+            shifted(kept, Eigen::all));
     }
 }
 
@@ -72,8 +86,11 @@ TEST_P(EveryBackend, SmoothnessIsRecoveredFromResiduals) {
     const Mask all = wholeMask({31, 29, 23});
     const Point fwhmMm(6, 8, 10);
     const auto noise = Smoother(backend(), all, fwhmMm).fromVolumes(put(normal(30, all.size())));
-    const Mask core = Mask::where(all.geometry, [&](int voxel) { return (all.geometry.worldOf(voxel) - all.geometry.centre()).cwiseAbs().maxCoeff() < 15; });
-    const RunFit fit = Fitter(backend(), basisOf(designOf(Matrix(30, 0), 0)), {}).fit(Smoother(backend(), core, Point::Zero()).fromVolumes(noise));
+    const Mask core = Mask::where(all.geometry, [&](int voxel) {
+        return (all.geometry.worldOf(voxel) - all.geometry.centre()).cwiseAbs().maxCoeff() < 15;
+    });
+    const RunFit fit = Fitter(backend(), basisOf(designOf(Matrix(30, 0), 0)), {})
+                           .fit(Smoother(backend(), core, Point::Zero()).fromVolumes(noise));
     const Point found = 2 * estimateSmoothness(backend(), fit.residuals(backend(), false, 1), core, 29);
     EXPECT_LT((found.cwiseQuotient(fwhmMm).array() - 1).abs().maxCoeff(), 0.06) << found;
 }
@@ -84,14 +101,20 @@ TEST(RandomField, MatchesTheBoxFormulaAndThePublishedThreshold) {
     const double radius = std::cbrt(1996 * 3 / (4 * M_PI));
     const Resels sphere{1, 4 * radius, 2 * M_PI * radius * radius, 1996};
     const Distribution t{StatisticKind::T, 73};
-    const double density = std::pow(4 * std::log(2), 1.5) / (4 * M_PI * M_PI) * std::pow(1 + 36.0 / 73, -36) * (36.0 * 72 / 73 - 1);
+    const double density =
+        std::pow(4 * std::log(2), 1.5) / (4 * M_PI * M_PI) * std::pow(1 + 36.0 / 73, -36) * (36.0 * 72 / 73 - 1);
     EXPECT_NEAR(randomFieldP(t, {0, 0, 0, 1996}, t.toZ(6.0)), 1 - std::exp(-1996 * density), 1e-8);
-    // The SPM manual's t > 5.253 for these resels is the lower of the two bounds: Bonferroni's, for about 70,000 voxels.
+    // The SPM manual's t > 5.253 for these resels is the lower of the two bounds: Bonferroni's, for about 70,000
+    // voxels.
     const Mask brain = wholeMask({50, 40, 35});
     const StatMap blank{"", t, {}, std::vector<float>(brain.size())};
-    EXPECT_NEAR(t.fromZ(applyThreshold(blank, brain, VoxelGraph(brain, 6), {Method::RandomField, 0.05, Sided::Positive}, {sphere}).criticalZ), 5.253, 0.003);
+    EXPECT_NEAR(t.fromZ(applyThreshold(blank, brain, VoxelGraph(brain, 6), {Method::RandomField, 0.05, Sided::Positive},
+                                       {sphere})
+                            .criticalZ),
+                5.253, 0.003);
     const Distribution f{StatisticKind::F, 73, 1};
-    EXPECT_NEAR(std::sqrt(f.fromZ(randomFieldThreshold(f, sphere, 0.02))), t.fromZ(randomFieldThreshold(t, sphere, 0.01)), 5e-3);
+    EXPECT_NEAR(std::sqrt(f.fromZ(randomFieldThreshold(f, sphere, 0.02))),
+                t.fromZ(randomFieldThreshold(t, sphere, 0.01)), 5e-3);
 }
 
 TEST(BrainMask, KeepsTheBrainWithItsHolesAndDropsIslands) {

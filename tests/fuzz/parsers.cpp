@@ -13,7 +13,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
             encodeNiftiHeader(parseNiftiHeader(std::span(data, niftiHeaderBytes({data, size})), "auto"), 1, {});
         }
         if (parser == "table") checkEvents(parseEvents(text, "task", {"duration"}).events, 300);
-        if (parser == "contrast") fileLabels({parseContrast(text, {"a", "b", "a-b", "2", "left hand"}, size % 2 == 0).name, text});
+        if (parser == "contrast")
+            fileLabels({parseContrast(text, {"a", "b", "a-b", "2", "left hand"}, size % 2 == 0).name, text});
         if (parser == "manifest") thresholdOf(parseManifest(text, "/none").settings);
     } catch (const InputError&) {
         return 0;

@@ -19,7 +19,9 @@ constexpr std::array permutationMethods{Method::PermVoxel, Method::PermExtent, M
 std::array<bool, 5> falsePositives(Index seed, bool firstLevel) {
     const auto backend = makeCpuBackend(1);
     const Geometry grid{{22, 22, 16}, Transform(Eigen::Scaling(3.0))};
-    const Mask mask = Mask::where(grid, [&](int voxel) { return (grid.worldOf(voxel) - grid.centre()).cwiseQuotient(Point(33, 33, 24)).norm() < 1; });
+    const Mask mask = Mask::where(grid, [&](int voxel) {
+        return (grid.worldOf(voxel) - grid.centre()).cwiseQuotient(Point(33, 33, 24)).norm() < 1;
+    });
     std::mt19937_64 random(seed);
     boost::random::normal_distribution<float> normal;
     const auto noise = hostBuffer(firstLevel ? 160 : 20, mask.size());
@@ -40,17 +42,23 @@ std::array<bool, 5> falsePositives(Index seed, bool firstLevel) {
     addConstant(design);
     const Model model = modelOf({design}, {{"", false, {design.names[0]}, Matrix::Ones(1, 1)}});
     const Smoother pool = noisePool(*backend, mask, 6);
-    const std::vector fits{Fitter(*backend, model.bases[0], noiseModelFor(firstLevel ? "auto" : "ols", 2, model.bases[0]))
-                               .fit(Smoother(*backend, mask, Point::Constant(6)).fromPacked(noise), &pool)};
+    const std::vector fits{
+        Fitter(*backend, model.bases[0], noiseModelFor(firstLevel ? "auto" : "ols", 2, model.bases[0]))
+            .fit(Smoother(*backend, mask, Point::Constant(6)).fromPacked(noise), &pool)};
     const ContrastEvaluator evaluator(*backend, fits, model.weights[0], false);
     const StatMap map = evaluator.download("", evaluator.evaluate(fits, false));
-    const NullProblem problem = firstLevel ? firstLevelNull(*backend, fits, model.weights[0], false) : groupNull(*backend, fits[0], model.weights[0][0], false);
+    const NullProblem problem = firstLevel ? firstLevelNull(*backend, fits, model.weights[0], false)
+                                           : groupNull(*backend, fits[0], model.weights[0][0], false);
     const VoxelGraph graph(mask, 26);
     std::array<bool, 5> found{};
     for (std::size_t i = 0; i < permutationMethods.size(); ++i) {
-        found.at(i) = std::ranges::min(permutationTest(*backend, problem, map, graph, {permutationMethods.at(i)}, 40, seed).familywiseP) <= 0.05F;
+        found.at(i) =
+            std::ranges::min(
+                permutationTest(*backend, problem, map, graph, {permutationMethods.at(i)}, 40, seed).familywiseP) <=
+            0.05F;
     }
-    const Resels resels = reselsOf(mask, estimateSmoothness(*backend, fits[0].residuals(*backend, true, 1), mask, model.bases[0].dof()));
+    const Resels resels =
+        reselsOf(mask, estimateSmoothness(*backend, fits[0].residuals(*backend, true, 1), mask, model.bases[0].dof()));
     found[4] = applyThreshold(map, mask, graph, {Method::RandomField}, {resels}).survivors > 0;
     return found;
 }
@@ -61,7 +69,8 @@ void familywiseError(Index sets) {
         parallelFor(sets, [&](Index set) { found[set] = falsePositives(set + 1, firstLevel); });
         for (std::size_t i = 0; i < 5; ++i) {
             const Rate rate = rateOf(std::ranges::count_if(found, [=](const auto& one) { return one.at(i); }), sets);
-            fmt::print("{:<12}{:<12}{:.2f}% ({:.1f} to {:.1f})\n", firstLevel ? "first level" : "group", i < 4 ? methodNames.at(static_cast<std::size_t>(permutationMethods.at(i))) : "rft",
+            fmt::print("{:<12}{:<12}{:.2f}% ({:.1f} to {:.1f})\n", firstLevel ? "first level" : "group",
+                       i < 4 ? methodNames.at(static_cast<std::size_t>(permutationMethods.at(i))) : "rft",
                        100 * rate.value, 100 * rate.low, 100 * rate.high);
         }
     }
@@ -75,7 +84,10 @@ void plantedRegistrations(Index trials) {
         Simulation simulation = simulate({{64, 64, 44}, 2, static_cast<std::uint64_t>(trial), true});
         const Image epi{simulation.run.geometry, simulation.run.scans.readRow(0)};
         std::mt19937_64 random(trial);
-        const auto direction = [&] { return Point(Point::NullaryExpr([&] { return boost::random::normal_distribution<>()(random); })).normalized(); };
+        const auto direction = [&] {
+            return Point(Point::NullaryExpr([&] { return boost::random::normal_distribution<>()(random); }))
+                .normalized();
+        };
         const double reach = 0.5 + 0.5 * static_cast<double>(trial) / static_cast<double>(trials);
         const Point shift = 40 * reach * direction();
         const Transform planted = rigidTransform(shift, 20 * reach * direction(), epi.geometry.centre());
@@ -85,11 +97,14 @@ void plantedRegistrations(Index trials) {
         const Coregistration options{.ignorePolarity = true};
         const Alignment found = coregister(*backend, epi, brain, t1, options);
         double& error = errors.emplace_back();
-        for (const int voxel : brain.voxels) error += (found.transform * epi.geometry.worldOf(voxel) - planted * epi.geometry.worldOf(voxel)).norm() / static_cast<double>(brain.size());
+        for (const int voxel : brain.voxels)
+            error += (found.transform * epi.geometry.worldOf(voxel) - planted * epi.geometry.worldOf(voxel)).norm() /
+                     static_cast<double>(brain.size());
         unflagged += error > 0.5 && isGoodFit(found, options) ? 1 : 0;
     }
-    fmt::print("{} of {} within 0.5 mm; median {:.3f} mm, worst {:.3f} mm; {} misses not flagged\n", std::ranges::count_if(errors, [](double error) { return error <= 0.5; }),
-               trials, quantile(errors, 0.5), std::ranges::max(errors), unflagged);
+    fmt::print("{} of {} within 0.5 mm; median {:.3f} mm, worst {:.3f} mm; {} misses not flagged\n",
+               std::ranges::count_if(errors, [](double error) { return error <= 0.5; }), trials, quantile(errors, 0.5),
+               std::ranges::max(errors), unflagged);
 }
 
 } // namespace
@@ -101,6 +116,7 @@ int main(int count, char** arguments) {
         std::fputs("usage: boldscope-validate familywise|registration COUNT\n", stderr);
         return 2;
     }
-    (what == "familywise" ? boldscope::familywiseError : boldscope::plantedRegistrations)(std::max(1, std::atoi(arguments[2])));
+    (what == "familywise" ? boldscope::familywiseError
+                          : boldscope::plantedRegistrations)(std::max(1, std::atoi(arguments[2])));
     return 0;
 }

@@ -15,7 +15,8 @@ namespace {
 class StallMeter : public QObject {
 public:
     StallMeter() {
-        connect(&tick_, &QTimer::timeout, this, [this] { longestMs = std::max(longestMs, std::exchange(since_, {}).microseconds() / 1e3); });
+        connect(&tick_, &QTimer::timeout, this,
+                [this] { longestMs = std::max(longestMs, std::exchange(since_, {}).microseconds() / 1e3); });
         tick_.start(1);
     }
     double longestMs = 0;
@@ -70,6 +71,7 @@ void saveScreenshots(Driver& driver, const QString& folder) {
         driver.settle(500);
         driver.window().grab().save(folder + "/" + name + ".png");
     };
+    driver.view().selectCluster(qEnvironmentVariableIntValue("BOLDSCOPE_CLUSTER"));
     save("window");
     driver.chooseTab("right", 1);
     driver.chooseTab("timing-pages", 1);

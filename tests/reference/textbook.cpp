@@ -7,7 +7,9 @@
 namespace reference {
 namespace {
 
-Eigen::Vector3i placeOf(int voxel, Size size) { return {voxel % size[0], voxel / size[0] % size[1], voxel / size[0] / size[1]}; }
+Eigen::Vector3i placeOf(int voxel, Size size) {
+    return {voxel % size[0], voxel / size[0] % size[1], voxel / size[0] / size[1]};
+}
 
 MatrixXd lagMatrix(Eigen::Index scans, int lag) {
     MatrixXd matrix = MatrixXd::Zero(scans, scans);
@@ -17,7 +19,8 @@ MatrixXd lagMatrix(Eigen::Index scans, int lag) {
 
 } // namespace
 
-Test generalisedLeastSquares(const MatrixXd& design, const VectorXd& series, const MatrixXd& covariance, const MatrixXd& contrast) {
+Test generalisedLeastSquares(const MatrixXd& design, const VectorXd& series, const MatrixXd& covariance,
+                             const MatrixXd& contrast) {
     const MatrixXd precision = covariance.inverse();
     const MatrixXd weighted = design.transpose() * precision;
     const MatrixXd unscaled = MatrixXd(weighted * design).inverse();
@@ -26,7 +29,8 @@ Test generalisedLeastSquares(const MatrixXd& design, const VectorXd& series, con
     const double scale = residual.dot(precision * residual) / static_cast<double>(design.rows() - design.cols());
     const VectorXd effect = contrast * beta;
     const MatrixXd spread = scale * MatrixXd(MatrixXd(contrast * unscaled) * contrast.transpose());
-    return {effect[0], spread(0, 0), effect[0] / std::sqrt(spread(0, 0)), effect.dot(MatrixXd(spread.inverse()) * effect) / static_cast<double>(effect.size())};
+    return {effect[0], spread(0, 0), effect[0] / std::sqrt(spread(0, 0)),
+            effect.dot(MatrixXd(spread.inverse()) * effect) / static_cast<double>(effect.size())};
 }
 
 VectorXd correctedAutocorrelation(const MatrixXd& design, const VectorXd& series, int order) {
@@ -39,7 +43,8 @@ VectorXd correctedAutocorrelation(const MatrixXd& design, const VectorXd& series
     for (int i = 0; i <= order; ++i) {
         observed[i] = residual.dot(lagMatrix(scans, i) * residual);
         const MatrixXd sandwich = MatrixXd(residualMaker * lagMatrix(scans, i)) * residualMaker;
-        for (int j = 0; j <= order; ++j) mixing(i, j) = sandwich.diagonal(j).sum() + (j > 0 ? sandwich.diagonal(-j).sum() : 0);
+        for (int j = 0; j <= order; ++j)
+            mixing(i, j) = sandwich.diagonal(j).sum() + (j > 0 ? sandwich.diagonal(-j).sum() : 0);
     }
     const VectorXd covariance = MatrixXd(mixing.inverse()) * observed;
     return covariance / covariance[0];
@@ -59,11 +64,14 @@ MatrixXd autoregressiveCovariance(const VectorXd& filter, int scans) {
     return covariance;
 }
 
-double smoothedAt(const std::vector<double>& volume, const std::vector<int>& mask, Size size, const Eigen::Vector3d& sigmaVoxels, int voxel) {
+double smoothedAt(const std::vector<double>& volume, const std::vector<int>& mask, Size size,
+                  const Eigen::Vector3d& sigmaVoxels, int voxel) {
     double sum = 0;
     double total = 0;
     for (const int other : mask) {
-        const double weight = std::exp(-0.5 * (placeOf(other, size) - placeOf(voxel, size)).cast<double>().cwiseQuotient(sigmaVoxels).squaredNorm());
+        const double weight = std::exp(
+            -0.5 *
+            (placeOf(other, size) - placeOf(voxel, size)).cast<double>().cwiseQuotient(sigmaVoxels).squaredNorm());
         sum += weight * volume[other];
         total += weight;
     }
@@ -83,7 +91,9 @@ std::vector<int> clusterRoots(const std::vector<double>& volume, Size size, doub
             for (int i = 0; i < 27; ++i) {
                 const Eigen::Vector3i step(i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1);
                 const Eigen::Vector3i next = placeOf(voxel, size) + step;
-                if (step.squaredNorm() > farthest || next.minCoeff() < 0 || (next - Eigen::Vector3i(size.data())).maxCoeff() >= 0) continue;
+                if (step.squaredNorm() > farthest || next.minCoeff() < 0 ||
+                    (next - Eigen::Vector3i(size.data())).maxCoeff() >= 0)
+                    continue;
                 open.push_back(next.x() + size[0] * (next.y() + size[1] * next.z()));
             }
         }

@@ -19,14 +19,16 @@ struct Test {
 };
 
 /// Generalised least squares under a noise covariance; `contrast` has one row for t, and any number for F.
-Test generalisedLeastSquares(const MatrixXd& design, const VectorXd& series, const MatrixXd& covariance, const MatrixXd& contrast);
+Test generalisedLeastSquares(const MatrixXd& design, const VectorXd& series, const MatrixXd& covariance,
+                             const MatrixXd& contrast);
 /// The residuals' autocorrelation at lags 0 … order, unbiased by explicit traces (Worsley et al. 2002).
 VectorXd correctedAutocorrelation(const MatrixXd& design, const VectorXd& series, int order);
 /// The correlation matrix of the stationary autoregression with the filter 1, −φ₁ … −φₚ.
 MatrixXd autoregressiveCovariance(const VectorXd& filter, int scans);
 
 /// A Gaussian over all pairs of voxels in the mask, normalised within it.
-double smoothedAt(const std::vector<double>& volume, const std::vector<int>& mask, Size size, const Eigen::Vector3d& sigmaVoxels, int voxel);
+double smoothedAt(const std::vector<double>& volume, const std::vector<int>& mask, Size size,
+                  const Eigen::Vector3d& sigmaVoxels, int voxel);
 
 /// Each voxel's cluster of values above the threshold, as its lowest voxel; −1 for the others.
 std::vector<int> clusterRoots(const std::vector<double>& volume, Size size, double threshold, int connectivity);
