@@ -15,19 +15,18 @@ namespace {
 constexpr double featDefaultCutoffSeconds = 100;
 constexpr Index mostColumns = 2000;
 
-std::vector<Path> eventFilesOf(const Loaded& loaded, std::size_t index, const Settings& settings) {
-    if (settings.events.empty()) {
-        auto found = inheritedFiles(loaded.runs[index].files[0], "events.tsv");
-        found.resize(std::min<std::size_t>(found.size(), 1));
-        return found;
-    }
-    const std::size_t each = settings.events.size() / loaded.runs.size();
-    if (each * loaded.runs.size() != settings.events.size()) {
-        refuse("--events was given {} times for {} runs; give it once per run", settings.events.size(),
-               loaded.runs.size());
-    }
-    const auto own = std::span(settings.events).subspan(index * each, each);
-    return {own.begin(), own.end()};
+std::vector<Path> eventFilesOf(const Loaded& loaded, std::size_t index, const Settings& settings, Facts& facts) {
+    if (!settings.events.empty()) return filesOfRun(loaded, index, settings.events, "events", facts);
+    auto found = inheritedFiles(loaded.runs[index].files[0], "events.tsv");
+    found.resize(std::min<std::size_t>(found.size(), 1));
+    return found;
+}
+
+/// What a file's events are called if they have no trial type. One of several is named after itself, or its folder.
+std::string conditionOf(const Path& file, bool alone) {
+    if (alone && lowered(file.stem()).ends_with("events")) return "task";
+    std::string name = BidsName(file.stem()).without({"sub", "ses", "run", "events"}).text();
+    return name.empty() ? std::filesystem::absolute(file).parent_path().filename().string() : name;
 }
 
 /// The events with their modulators.
@@ -37,7 +36,10 @@ std::vector<Event> readRunEvents(const Loaded& loaded, std::size_t index, const 
     auto& plain = designs.events.emplace_back();
     const auto take = [&](const std::string& source, const std::string& text, const std::string& condition) {
         const EventTable table = parseEvents(text, condition, settings.modulators);
-        checkEvents(table.events, static_cast<double>(plan.scans()) * plan.trSeconds);
+        if (const Index outside = checkEvents(table.events, static_cast<double>(plan.scans()) * plan.trSeconds);
+            outside > 0) {
+            designs.facts.push_back({"Events", fmt::format("{} fall outside the run", outside), source, true});
+        }
         plain.insert(plain.end(), table.events.begin(), table.events.end());
         for (const auto* events : {&table.events, &table.modulated})
             all.insert(all.end(), events->begin(), events->end());
@@ -49,12 +51,9 @@ std::vector<Event> readRunEvents(const Loaded& loaded, std::size_t index, const 
         about("the edited events", [&] { take("edited", settings.eventTables[index], "task"); });
         return all;
     }
-    for (const Path& file : eventFilesOf(loaded, index, settings)) {
-        const bool namesCondition = !lowered(file.stem()).ends_with("events");
-        about(file, [&] {
-            take(file.filename(), readText(file),
-                 namesCondition ? BidsName(file.stem()).without({"sub", "ses", "run"}).text() : "task");
-        });
+    const auto files = eventFilesOf(loaded, index, settings, designs.facts);
+    for (const Path& file : files) {
+        about(file, [&] { take(file.filename(), readText(file), conditionOf(file, files.size() == 1)); });
         designs.files.push_back(file);
     }
     return all;
@@ -71,22 +70,25 @@ Design givenDesign(const Path& path, const ScanPlan& plan, const Settings& setti
     DesignFile file = readDesignFile(path);
     Design& design = file.design;
     const Index rows = design.matrix.rows();
-    if (rows != plan.scans() && rows != plan.span()) {
+    if (rows != plan.scans() && rows != plan.scans() - plan.dropped && rows != plan.span()) {
         refuse("{}: has {} rows for a run of {} scans; if it leaves out leading scans, say so with --drop",
                path.string(), rows, plan.scans());
     }
-    if (rows == plan.scans()) design.matrix = design.matrix.middleRows(plan.first(), plan.span()).eval();
+    if (rows != plan.span())
+        design.matrix = design.matrix.middleRows(plan.first() - (plan.scans() - rows), plan.span()).eval();
     designs.files.push_back(path);
     designs.facts.push_back({"Design", fmt::format("{} columns, as given", design.names.size()), path.filename()});
     designs.defaultContrasts = file.contrasts;
     if (!settings.confounds.empty() || !settings.confoundColumns.empty()) addConfounds(design, plan);
     if (file.fromFeat) {
         // FEAT filtered its regressors, so the data's drift must be modelled too.
-        const bool chosen = settings.highPass != Settings().highPass;
-        const double cutoff = chosen ? settings.highPass : file.featCutoffSeconds.value_or(featDefaultCutoffSeconds);
+        const double cutoff = settings.highPass.value_or(file.featCutoffSeconds.value_or(featDefaultCutoffSeconds));
         addDrift(design, plan.trSeconds, cutoff);
         const char* source = file.featCutoffSeconds ? "design.fsf" : "FEAT's default";
-        designs.facts.push_back({"High-pass", fmt::format("{} s", cutoff), chosen ? "--high-pass" : source});
+        designs.facts.push_back({"High-pass", fmt::format("{} s", cutoff), settings.highPass ? "--high-pass" : source});
+    }
+    if (!settings.events.empty() || settings.hrf != Settings().hrf || (settings.highPass && !file.fromFeat)) {
+        designs.facts.push_back({"Not used", "--events, --hrf and --high-pass", "--design is complete", true});
     }
     return design;
 }
@@ -161,15 +163,15 @@ Designs designRuns(const Loaded& loaded, const ScanPlans& plans, const Settings&
                                              loaded.runs[index].name(), conditions.size(), plan.span(), mostColumns),
                                  "events");
             }
-            if (settings.highPass > 0 && settings.highPass <= 2 * plan.trSeconds) {
+            if (settings.cutoffSeconds() > 0 && settings.cutoffSeconds() <= 2 * plan.trSeconds) {
                 throw InputError(
                     fmt::format("--high-pass {} would remove everything; it is a period in seconds, such as 128",
-                                settings.highPass),
+                                settings.cutoffSeconds()),
                     "high-pass");
             }
             addConditions(design, events, {settings.hrf, settings.hrfDelay, settings.firBins}, plan.times());
             addConfounds(design, plan);
-            addDrift(design, plan.trSeconds, settings.highPass);
+            addDrift(design, plan.trSeconds, settings.cutoffSeconds());
         } else {
             design = concerning("design", [&] {
                 return givenDesign(settings.designs[index % settings.designs.size()], plan, settings, designs);

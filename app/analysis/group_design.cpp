@@ -11,16 +11,32 @@ Index observationsOf(const Run& maps, const Settings& settings) {
     if (settings.test != "paired") return maps.scans;
     if (maps.scans % 2 != 0)
         throw InputError(fmt::format("a paired test needs an even number of maps, not {}", maps.scans), "test");
-    return maps.scans / 2;
+    const Index pairs = maps.scans / 2;
+    for (Index i = 0; i < pairs && std::ssize(maps.files) == maps.scans; ++i) {
+        if (!BidsName(stemOf(maps.files[i])).contradicts(BidsName(stemOf(maps.files[i + pairs])), "sub")) continue;
+        throw InputError(
+            fmt::format("{} would be paired with {}; give all maps of one condition first, and then the other's",
+                        maps.files[i].string(), maps.files[i + pairs].string()),
+            "test");
+    }
+    return pairs;
+}
+
+constexpr std::array identityColumns{"participant_id", "subject_id", "subject", "sub", "id"};
+
+int identityColumnOf(const Table& table) {
+    const auto* const name =
+        std::ranges::find_if(identityColumns, [&](const char* one) { return table.find(one) >= 0; });
+    return name == identityColumns.end() ? -1 : table.find(*name);
 }
 
 /// The row of each observation: by participant_id where there is one, and else in order.
 std::vector<Index> rowsOfSubjects(const Table& table, const Run& maps, Index observations) {
-    const int identity = table.find("participant_id");
+    const bool named = std::ssize(maps.files) == maps.scans && !BidsName(stemOf(maps.files[0])).value("sub").empty();
+    const int identity = named ? identityColumnOf(table) : -1;
     std::vector<Index> rows;
     if (identity < 0 && table.size() != observations) refuse("has {} rows for {} subjects", table.size(), observations);
-    if (identity >= 0 && std::ssize(maps.files) != maps.scans)
-        refuse("has participant_id, which needs a file per subject");
+
     for (Index i = 0; i < observations; ++i) {
         if (identity < 0) {
             rows.push_back(i);
@@ -28,7 +44,9 @@ std::vector<Index> rowsOfSubjects(const Table& table, const Run& maps, Index obs
         }
         const std::string label = BidsName(stemOf(maps.files[i])).value("sub");
         const auto row = std::ranges::find_if(table.rows, [&](const auto& cells) {
-            return lowered(cells[identity]) == lowered("sub-" + label) || cells[identity] == label;
+            const std::string cell = lowered(cells[identity]);
+            return !cell.empty() && !BidsName(cell.starts_with("sub-") ? cell : "sub-" + cell)
+                                         .contradicts(BidsName("sub-" + label), "sub");
         });
         if (label.empty() || row == table.rows.end())
             refuse("has no participant_id for {}", maps.files[i].filename().string());
@@ -45,8 +63,10 @@ void addCovariate(Design& design, const Table& table, const std::vector<Index>& 
         std::ranges::transform(rows, values.begin(), valueOf);
         if (values.minCoeff() < values.maxCoeff()) design.add(label, Role::Confound, values.array() - values.mean());
     };
-    if (std::ranges::any_of(rows,
-                            [&](Index row) { return table.missing(row, column) || table.tryNumber(row, column); })) {
+    for (const Index row : rows) {
+        if (table.missing(row, column)) refuse("line {}: {} is missing", table.lines[row], name);
+    }
+    if (std::ranges::any_of(rows, [&](Index row) { return table.tryNumber(row, column).has_value(); })) {
         addCentred(name, [&](Index row) { return table.number(row, column); });
         return;
     }
@@ -67,7 +87,7 @@ void addCovariates(Design& design, const Run& maps, const Settings& settings) {
                                 ? table.header.empty() || !table.header[column].empty()
                                 : std::ranges::count(splitList(settings.covariateColumns, ","), column,
                                                      [&](const auto& name) { return table.find(name); }) > 0;
-        if (wanted && column != table.find("participant_id")) addCovariate(design, table, rows, column);
+        if (wanted && column != identityColumnOf(table)) addCovariate(design, table, rows, column);
     }
     for (const std::string& name : splitList(settings.covariateColumns, ",")) {
         if (table.find(name) < 0) refuse("has no column '{}'", name);
@@ -80,6 +100,11 @@ void useGivenDesign(Designs& designs, const Path& path, Index observations) {
     const DesignFile file = readDesignFile(path);
     if (file.design.matrix.rows() != observations)
         refuse("{}: has {} rows for {} maps", path.string(), file.design.matrix.rows(), observations);
+    for (const std::string& name : file.design.names) {
+        if (std::ranges::count(identityColumns, lowered(name)) > 0)
+            refuse("{}: would fit '{}' as a regressor; remove it, or give the table with --covariates", path.string(),
+                   name);
+    }
     designs.runs[0] = file.design;
     designs.files.push_back(path);
     designs.defaultContrasts = file.contrasts;

@@ -28,8 +28,8 @@ void describeEvents(const std::vector<Event>& events, Facts& facts) {
 
 Facts describeTable(const Path& path) {
     const std::string text = about(path, [&] { return readText(path); });
-    if (path.extension() == ".mat") {
-        const DesignFile file = readDesignFile(path);
+    if (path.extension() == ".mat" || path.extension() == ".con") {
+        const DesignFile file = readDesignFile(Path(path).replace_extension(".mat"));
         Facts facts{{"Design", fmt::format("{} rows, {} columns", file.design.matrix.rows(), file.design.matrix.cols()),
                      "FSL's format"}};
         for (const Contrast& contrast : file.contrasts)

@@ -40,6 +40,16 @@ Run stackOf(const std::vector<Path>& files, const std::vector<NiftiHeader>& head
     return run;
 }
 
+/// SPM leaves its mean image and its resliced copies beside the scans.
+void requireOneSeries(const std::vector<Path>& files) {
+    const auto letters = [](const Path& file) { return splitList(lowered(stemOf(file)), "0123456789"); };
+    for (const Path& file : files) {
+        if (letters(file) != letters(files[0]))
+            refuse("{} and {} do not look like scans of one run; give the scans themselves instead of their folder",
+                   files[0].string(), file.string());
+    }
+}
+
 std::string stemFor(const std::vector<Run>& runs, Job job) {
     BidsName name(stemOf(runs[0].files[0]));
     for (const Run& run : runs) {
@@ -83,6 +93,33 @@ std::vector<Path> imageFiles(const std::vector<std::string>& inputs) {
     return files;
 }
 
+std::vector<Path> filesOfRun(const Loaded& loaded, std::size_t index, const Settings::List& given,
+                             const std::string& option, Facts& facts) {
+    const auto suits = [](const Path& file, const Run& run) {
+        const BidsName name(file.stem());
+        return std::ranges::none_of(std::array{"sub", "ses", "run"}, [&](const char* key) {
+            return name.contradicts(BidsName(stemOf(run.files[0])), key);
+        });
+    };
+    const Run& own = loaded.runs[index];
+    std::vector<Path> files;
+    if (std::ranges::all_of(given, [&](const Path& file) {
+            return std::ranges::count_if(loaded.runs, [&](const Run& run) { return suits(file, run); }) == 1;
+        })) {
+        std::ranges::copy_if(given, std::back_inserter(files), [&](const Path& file) { return suits(file, own); });
+        return files;
+    }
+    const std::size_t each = given.size() / loaded.runs.size();
+    if (each * loaded.runs.size() != given.size())
+        refuse("--{} was given {} times for {} runs; give it once per run", option, given.size(), loaded.runs.size());
+    for (const Path file : std::span(given).subspan(index * each, each)) {
+        files.push_back(file);
+        if (!suits(file, own))
+            facts.push_back({"Another run's file?", file.filename(), "it is used for " + own.name(), true});
+    }
+    return files;
+}
+
 Facts describe(const NiftiHeader& header, Index volumes) {
     const Geometry& geometry = header.geometry;
     const Point size = geometry.voxelSize();
@@ -110,6 +147,7 @@ Loaded inspect(const Settings& settings) {
     const bool isRun = settings.job != Job::Group && settings.job != Job::Threshold;
     const bool volumeFiles = readHeader(files[0], settings.orientation).volumes == 1;
     if (isRun && volumeFiles) std::ranges::stable_sort(files, naturallyBefore);
+    if (isRun && volumeFiles && std::filesystem::is_directory(settings.inputs[0])) requireOneSeries(files);
     std::vector<NiftiHeader> headers;
     for (const Path& file : files) {
         headers.push_back(readHeader(file, settings.orientation));

@@ -35,6 +35,10 @@ std::vector<Path> imageFiles(const std::vector<std::string>& inputs);
 Loaded inspect(const Settings& settings);
 void readRuns(Loaded& loaded, Job job, const std::function<void(double)>& progress);
 
+/// Which of the files that an option was given belong to a run: by their names where these tell, and else in order.
+std::vector<Path> filesOfRun(const Loaded& loaded, std::size_t index, const Settings::List& given,
+                             const std::string& option, Facts& facts);
+
 /// What a header says.
 Facts describe(const NiftiHeader& header, Index volumes);
 /// The TR in seconds. Refuses a missing or implausible one.

@@ -36,14 +36,14 @@ void finishMask(Masked& masked, const Settings& settings, const std::string& com
 }
 
 /// The voxels of the common grid that a run's NaNs reach.
-std::vector<char> touchedByNan(const Run& run, const Motion& motion, std::size_t index) {
+std::vector<char> touchedByNan(const Run& run, const ScanPlan& plan, const Motion& motion, std::size_t index) {
     const Geometry& grid = motion.grid.geometry;
-    if (!motion.applied()) return run.notFinite;
+    if (!motion.applied()) return plan.notFinite;
     std::vector<char> touched(grid.shape.voxels());
-    if (std::ranges::count(run.notFinite, 1) == 0) return touched;
-    const Mask holes = Mask::where(run.header.geometry, [&](int voxel) { return run.notFinite[voxel] != 0; });
-    for (const Alignment& alignment : motion.runs[index]) {
-        const Transform toGrid = (alignment.transform * grid.toWorld).inverse() * holes.geometry.toWorld;
+    if (std::ranges::count(plan.notFinite, 1) == 0) return touched;
+    const Mask holes = Mask::where(run.header.geometry, [&](int voxel) { return plan.notFinite[voxel] != 0; });
+    for (const Transform& transform : motion.transforms(index, plan.kept)) {
+        const Transform toGrid = (transform * grid.toWorld).inverse() * holes.geometry.toWorld;
         for (const int hole : holes.voxels) {
             if (const Index voxel = grid.nearest(toGrid * holes.geometry.place(hole).cast<double>()); voxel >= 0)
                 touched[voxel] = 1;
@@ -66,7 +66,7 @@ Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, co
     for (std::size_t run = 0; run < runs.size(); ++run) {
         const auto& kept = plans.runs[run].kept;
         const auto moments = momentsOver(backend, runs[run].scans, kept);
-        const auto holes = touchedByNan(loaded.runs[run], motion, run);
+        const auto holes = touchedByNan(loaded.runs[run], plans.runs[run], motion, run);
         const auto inView = motion.applied()
                                 ? alwaysInView(loaded.runs[run].header.geometry, motion.transforms(run, kept), grid)
                                 : std::vector<char>(voxels, 1);
@@ -123,6 +123,12 @@ Masked maskMaps(const Run& maps, const Settings& settings) {
     if (std::ranges::none_of(masked.mask.voxels, [&](int voxel) { return filled[voxel] > 0; }))
         masked.mask.voxels.clear();
     finishMask(masked, settings, "the finite voxels that are not 0");
+    const auto partly = std::ranges::count_if(
+        masked.mask.voxels, [&](int voxel) { return filled[voxel] < static_cast<float>(values.rows); });
+    if (values.rows > 1 && partly > 0) {
+        masked.facts.push_back({"Zeros", fmt::format("{} voxels of the mask are 0 in some maps", partly),
+                                "they count as data; without --mask they are left out", true});
+    }
     masked.mean = std::make_shared<const Image>(masked.mask.unpack(std::vector<float>(masked.mask.size(), 1)));
     return masked;
 }

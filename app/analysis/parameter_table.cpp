@@ -2,6 +2,7 @@
 
 namespace boldscope {
 
+// NOLINTNEXTLINE(readability-function-size): it is one table
 const std::vector<Parameter>& parameters() {
     using enum Job;
     using S = Settings;
@@ -72,7 +73,7 @@ const std::vector<Parameter>& parameters() {
         {"modulator", "Modulators", &S::modulators, Section::Model, Stage::Design, runs, "COLUMN",
          "A column of the events whose centred values give each condition a regressor CONDITION_x_COLUMN."},
         {"high-pass", "High-pass", &S::highPass, Section::Model, Stage::Design, runs, "s",
-         "Cosines with longer periods are modelled as drift; 0 for none.", {0, 100000, 16}},
+         "Cosines with longer periods are modelled as drift; 0 for none. Unset: 128, or FEAT's for its design.mat.", {0, 100000, 16}},
         {"confounds", "Confounds", &S::confounds, Section::Model, Stage::Scans, runs, "FILE",
          "An fMRIPrep table, an SPM or FSL motion file, or any numeric table, once per run."},
         {"confound-columns", "Columns", &S::confoundColumns, Section::Model, Stage::Scans, runs, "LIST",

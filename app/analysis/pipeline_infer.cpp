@@ -158,6 +158,7 @@ void Pipeline::Pass::infer(MapResult& result, std::size_t index) {
         threshold.method =
             Method::Bonferroni; // beside contrasts, transients get the familywise control that they allow
     }
+    if (threshold.method == Method::T && result.isTransients()) threshold.method = Method::Z;
     const bool native = result.mask.get() == &masked_->mask;
     const auto graph = keyed(Stage::Threshold, native ? "=graph" : "=template graph",
                              std::tuple(masked_.number, anatomy_.number, threshold.connectivity),

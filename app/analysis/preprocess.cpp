@@ -104,17 +104,31 @@ double referenceSecondsOf(const Run& run, const Settings& settings, double tr, F
     return seconds;
 }
 
-Path confoundsFileOf(const Loaded& loaded, std::size_t index, const Settings& settings) {
+Path confoundsFileOf(const Loaded& loaded, std::size_t index, const Settings& settings, Facts& facts) {
+    const Run& run = loaded.runs[index];
     if (!settings.confounds.empty()) {
-        if (settings.confounds.size() != loaded.runs.size())
-            refuse("--confounds was given {} times for {} runs", settings.confounds.size(), loaded.runs.size());
-        return settings.confounds[index];
+        const auto files = filesOfRun(loaded, index, settings.confounds, "confounds", facts);
+        if (files.size() != 1) refuse("--confounds gives {} files for {}, and it needs one", files.size(), run.name());
+        return files[0];
     }
-    if (!loaded.runs[index].alreadyRealigned()) return {};
-    for (const char* ending : {"desc-confounds_timeseries.tsv", "desc-confounds_regressors.tsv"}) {
-        if (const auto found = inheritedFiles(loaded.runs[index].files[0], ending); !found.empty()) return found[0];
+    if (!run.alreadyRealigned()) return {};
+    Path beside = confoundsBeside(run.files[0]);
+    if (beside.empty())
+        facts.push_back(
+            {"Confounds", "none, so motion is not in the model", "no table lies beside " + run.name(), true});
+    return beside;
+}
+
+std::vector<char> notFiniteIn(const Run& run, const std::vector<int>& scans) {
+    std::vector<char> flags = run.notFinite;
+    for (Index voxel = 0; voxel < std::ssize(flags); ++voxel) {
+        const auto wasNotFinite = [&](int scan) {
+            const float value = run.volumes.scans.row(scan)[voxel];
+            return value == 0 && std::signbit(value);
+        };
+        if (flags[voxel] != 0) flags[voxel] = static_cast<char>(std::ranges::any_of(scans, wasNotFinite));
     }
-    return {};
+    return flags;
 }
 
 void chooseScans(const Run& run, const Settings& settings, ScanPlan& plan, Facts& facts) {
@@ -130,6 +144,8 @@ void chooseScans(const Run& run, const Settings& settings, ScanPlan& plan, Facts
             fmt::format("{}: --drop and --censor-fd leave {} of its {} scans", run.name(), plan.kept.size(), run.scans),
             settings.censorFd ? "censor-fd" : "drop");
     }
+    plan.dropped = dropped;
+    plan.notFinite = notFiniteIn(run, plan.kept);
     facts.push_back(
         {"Dropped", fmt::format("{} leading scans", dropped), settings.drop ? "--drop" : "brighter than the rest"});
     if (settings.censorFd)
@@ -195,7 +211,7 @@ ScanPlans planScans(const Loaded& loaded, const Motion& motion, const Settings& 
         }
         plan.sliceTimes = sliceTimesOf(run, settings, plan.trSeconds, plans.facts);
         concerning("confounds", [&] {
-            const Path file = confoundsFileOf(loaded, index, settings);
+            const Path file = confoundsFileOf(loaded, index, settings, plans.facts);
             const Confounds confounds(
                 file, motion.applied() ? motionParameters(motion.runs[index], motion.grid.geometry.centre()) : Matrix(),
                 run.scans);

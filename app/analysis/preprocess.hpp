@@ -22,7 +22,9 @@ Motion estimateMotion(Backend& backend, const Loaded& loaded, const std::vector<
 struct ScanPlan {
     double trSeconds = 0;
     double referenceSeconds = 0;
-    std::vector<int> kept; ///< ascending
+    int dropped = 0;
+    std::vector<int> kept;       ///< ascending
+    std::vector<char> notFinite; ///< per voxel of the run, in any scan that is kept
     std::optional<SliceTimes> sliceTimes;
     Design confounds; ///< a row for every scan
     Matrix motion;    ///< scans × 6, or empty

@@ -47,7 +47,7 @@ struct Settings {
     double hrfDelay = 0;
     int firBins = 8;
     List modulators;
-    double highPass = 128;
+    std::optional<double> highPass;
     List confounds;
     std::string confoundColumns;
     std::optional<double> censorFd;
@@ -75,6 +75,7 @@ struct Settings {
     std::string backend = "auto";
     std::optional<int> threads;
 
+    double cutoffSeconds() const { return highPass.value_or(128); }
     bool operator==(const Settings&) const = default;
 };
 

@@ -30,7 +30,7 @@ public:
     }
 
     template <class T, class Key> Made<T> keep(Stage stage, const std::string& part, Key key, T value) {
-        const Made<T> made{std::make_shared<const T>(std::move(value)), ++count_};
+        Made<T> made{std::make_shared<const T>(std::move(value)), ++count_};
         entries_[{stage, part}] = {std::move(key), made.value, made.number};
         return made;
     }

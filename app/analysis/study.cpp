@@ -4,6 +4,8 @@
 #include "app/io/nifti.hpp"
 #include "compute/core/error.hpp"
 
+#include <set>
+
 namespace boldscope {
 namespace {
 
@@ -37,8 +39,7 @@ std::vector<Path> imagesEnding(const Path& folder, const std::string& ending) {
 
 /// A run's events where it lies, or at its place in the raw data set that holds the derivatives.
 std::optional<Path> eventsOf(const Path& run, const Path& dataset) {
-    const Path root = std::filesystem::weakly_canonical(dataset);
-    for (const Path& source : {root, root.parent_path().parent_path(), root / "sourcedata" / "raw"}) {
+    for (const Path& source : sourcesOf(dataset)) {
         const auto found = inheritedFiles(source / run.lexically_relative(dataset), "events.tsv");
         if (!found.empty()) return found[0];
     }
@@ -54,8 +55,10 @@ bool isWanted(const BidsName& name, const std::string& space) {
 
 Settings StudyUnit::settings(Settings common) const {
     common.job = Job::Analyze;
+    const bool givenForAll = common.inputs.empty() && !common.events.empty();
+    if (givenForAll && common.events.size() == 1) common.events.resize(runs.size(), std::string(common.events[0]));
+    if (!givenForAll) common.events = events;
     common.inputs = runs;
-    common.events = events;
     common.eventTables.clear();
     common.anat = anat;
     if (common.mask.empty()) common.mask = mask;
@@ -63,24 +66,34 @@ Settings StudyUnit::settings(Settings common) const {
     return common;
 }
 
+std::vector<Path> sourcesOf(const Path& dataset) {
+    const Path root = std::filesystem::canonical(dataset);
+    if (root.parent_path().filename() != "derivatives") return {root, root / "sourcedata" / "raw"};
+    return {root, root.parent_path().parent_path(), root / "sourcedata" / "raw"};
+}
+
 bool isStudyFolder(const Path& folder) { return !subjectFolders(folder, {}).empty(); }
 
 std::vector<StudyUnit> findStudyUnits(const Path& dataset, const std::string& space,
-                                      const std::vector<std::string>& subjects) {
+                                      const std::vector<std::string>& subjects, bool eventsGiven) {
     std::vector<StudyUnit> units;
+    std::set<std::string> tasksWithEvents;
     for (const Path& folder : subjectFolders(dataset, subjects)) {
         const auto anatomies = imagesEnding(folder, "_T1w");
         for (const Path& run : imagesEnding(folder, "_bold")) {
             const BidsName name(stemOf(run));
             const auto events = eventsOf(run, dataset);
-            if (!isWanted(name, space) || !events) continue;
+            if (!isWanted(name, space)) continue;
+            if (events || eventsGiven) tasksWithEvents.insert(name.value("task"));
             const std::string shared = name.without({"run", "bold", "desc"}).text();
             auto unit = std::ranges::find(units, shared, &StudyUnit::name);
             if (unit == units.end())
                 unit = units.insert(
                     unit, {.subject = name.value("sub"), .name = shared, .preprocessed = !name.value("desc").empty()});
             unit->runs.push_back(run);
-            unit->events.push_back(*events);
+            // A run that lacks what the others have must fail by name, and not go missing.
+            unit->events.push_back(events.value_or(
+                run.parent_path() / (name.without({"space", "res", "desc", "bold"}).text() + "_events.tsv")));
             const Path mask = run.parent_path() / (name.without({"desc", "bold"}).text() + "_desc-brain_mask.nii.gz");
             if (unit->preprocessed && unit->mask.empty() && std::filesystem::exists(mask)) unit->mask = mask;
             const auto sameSession = std::ranges::find(
@@ -88,6 +101,12 @@ std::vector<StudyUnit> findStudyUnits(const Path& dataset, const std::string& sp
             if (!unit->preprocessed && !anatomies.empty())
                 unit->anat = sameSession == anatomies.end() ? anatomies[0] : *sameSession;
         }
+    }
+    std::erase_if(units,
+                  [&](const StudyUnit& unit) { return !tasksWithEvents.contains(BidsName(unit.name).value("task")); });
+    for (const std::string& label : subjects) {
+        if (std::ranges::count(units, label.starts_with("sub-") ? label.substr(4) : label, &StudyUnit::subject) == 0)
+            refuse("subject {} has no bold run with events", label);
     }
     if (units.empty())
         refuse("{}: has no subject with a bold run and events, raw or in the space '{}'", dataset.string(), space);

@@ -21,10 +21,13 @@ struct StudyUnit {
 
 bool isStudyFolder(const Path& folder);
 
-/// Of raw data or fMRIPrep's derivatives; of the latter, those in the wanted `space` (native or mni). Runs without any
-/// events are passed over. With `subjects`, only theirs.
+/// The data set, and the places where the raw data behind its derivatives may be.
+std::vector<Path> sourcesOf(const Path& dataset);
+
+/// Of raw data or fMRIPrep's derivatives; of the latter, those in the wanted `space` (native or mni). A task that has
+/// no events anywhere is passed over, unless they are given. With `subjects`, only theirs.
 std::vector<StudyUnit> findStudyUnits(const Path& dataset, const std::string& space,
-                                      const std::vector<std::string>& subjects = {});
+                                      const std::vector<std::string>& subjects = {}, bool eventsGiven = false);
 
 /// Subjects' effect maps of one task and contrast.
 struct GroupUnit {

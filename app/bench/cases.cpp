@@ -56,7 +56,7 @@ Workload smoothCase(Backend& backend) {
 Workload aMatrixCase(Backend& backend) {
     constexpr Shape shape{128, 128, 128};
     const auto volumes = backend.upload(noiseBuffer(6, shape.voxels()));
-    const auto sums = backend.allocate<double>(1, sumCount<ClassicAMatrix>);
+    auto sums = backend.allocate<double>(1, sumCount<ClassicAMatrix>);
     return {[=, &backend] {
                 backend.run(ClassicAMatrix{volumes.slice(0, 3), volumes.slice(3, 3), shape, sums});
                 return sums;
@@ -87,7 +87,7 @@ Workload registerCase(Backend& backend) {
 
 Workload boxcarCase(Backend& backend) {
     const auto signals = backend.upload(noiseBuffer(1024, 1024));
-    const auto bank = backend.zeros(signals.rows, signals.columns * 32);
+    auto bank = backend.zeros(signals.rows, signals.columns * 32);
     return {[=, &backend] {
                 backend.run(BoxcarBank{signals, 32, bank});
                 return bank;
@@ -98,7 +98,7 @@ Workload boxcarCase(Backend& backend) {
 Workload transientsCase(Backend& backend) {
     const auto series = backend.upload(noiseBuffer(largeScans, largeGrid.voxels()));
     const auto scales = backend.upload(noiseBuffer(32, series.columns, 10));
-    const auto best = backend.allocate(3, series.columns);
+    auto best = backend.allocate(3, series.columns);
     return {[=, &backend] {
                 backend.run(BestBoxcar{series, scales, best});
                 return best;
@@ -113,7 +113,7 @@ Workload gatherCase(Backend& backend) {
         corners.row(0)[i] = 15 * (i % 31);
         corners.row(1)[i] = 15 * (i / 31);
     }
-    const auto windows = backend.zeros(corners.columns, Index{64} * 64);
+    auto windows = backend.zeros(corners.columns, Index{64} * 64);
     return {[=, &backend, origins = backend.upload(corners)] {
                 backend.run(GatherWindows{image, origins, 64, 64, windows});
                 return windows;

@@ -22,10 +22,16 @@ bool isDone(const StudyJob& job) {
             return parameter.section == Section::Compute || !parameter.appliesTo(wanted.job) ||
                    parameter.read(wanted) == parameter.read(saved.settings);
         };
-        return saved.settings.inputs == wanted.inputs && std::ranges::all_of(parameters(), same) &&
-               saved.changes().empty() && std::ranges::all_of(saved.outputs, [&](const std::string& name) {
-                   return std::filesystem::exists(job.folder / name);
-               });
+        const auto hadItsConfounds = [&](const Path& run) {
+            const Path table = wanted.confounds.empty() && BidsName(stemOf(run)).value("desc") == "preproc"
+                                   ? confoundsBeside(run)
+                                   : "";
+            return table.empty() || std::ranges::count(saved.inputs, table, &SavedAnalysis::Input::path) > 0;
+        };
+        return saved.settings.inputs == wanted.inputs && std::ranges::all_of(wanted.inputs, hadItsConfounds) &&
+               std::ranges::all_of(parameters(), same) && saved.changes().empty() &&
+               std::ranges::all_of(saved.outputs,
+                                   [&](const std::string& name) { return std::filesystem::exists(job.folder / name); });
     } catch (const InputError&) {
         return false; // the job will say what is wrong with it
     }
@@ -77,20 +83,42 @@ struct BidsArguments {
 
 std::vector<StudyJob> participantJobs(const BidsArguments& arguments, const Settings& common) {
     std::vector<StudyJob> jobs;
-    for (const StudyUnit& unit : findStudyUnits(arguments.dataset, common.space, arguments.subjects)) {
+    for (const StudyUnit& unit :
+         findStudyUnits(arguments.dataset, common.space, arguments.subjects, !common.events.empty())) {
         jobs.push_back({unit.name, unit.settings(common),
                         arguments.derivatives / ("sub-" + unit.subject) / BidsName(unit.name).without({"sub"}).text()});
     }
     return jobs;
 }
 
+/// Maps of one name mean the same only if they were made alike.
+void requireLikeAnalyses(const std::vector<std::string>& maps) {
+    const auto settingsOf = [](const Path& map) { return readManifest(map.parent_path() / manifestName).settings; };
+    const Settings first = settingsOf(maps[0]);
+    for (const std::string& map : maps) {
+        const Settings own = settingsOf(map);
+        for (const char* name : {"contrast", "hrf", "hrf-delay", "fwhm", "modulator"}) {
+            if (parameterNamed(name).read(own) != parameterNamed(name).read(first))
+                refuse("{} and {} were made with different --{}; run the participant level again for all", maps[0], map,
+                       name);
+        }
+    }
+}
+
 std::vector<StudyJob> groupJobs(const BidsArguments& arguments, Settings common) {
     common.job = Job::Group;
     common.space = "native";
+    for (const Path& source : sourcesOf(arguments.dataset)) {
+        if (common.covariates.empty() && !common.covariateColumns.empty() &&
+            std::filesystem::exists(source / "participants.tsv"))
+            common.covariates = source / "participants.tsv";
+    }
     if (common.covariates.empty() && !common.covariateColumns.empty())
-        common.covariates = arguments.dataset / "participants.tsv";
+        refuse("{}: has no participants.tsv; give --covariates", arguments.dataset.string());
     std::vector<StudyJob> jobs;
     for (const GroupUnit& unit : findGroupUnits(arguments.derivatives, arguments.subjects)) {
+        requireLikeAnalyses(unit.maps);
+        fmt::print("{}: {} subjects\n", unit.name, unit.maps.size());
         common.inputs = unit.maps;
         jobs.push_back({unit.name, common, arguments.derivatives / "group" / unit.name});
     }

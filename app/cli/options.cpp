@@ -42,6 +42,8 @@ Settings SettingsOptions::settings(const Settings& defaults) const {
         if (!values.empty()) parameterNamed(name).write(result, values);
     }
     if (given("events") && !given("event-table")) result.eventTables.clear();
+    if (given("events") && !given("design")) result.designs.clear();
+    if (given("split") && !given("test")) result.test = "two-sample";
     if (!defaults.inputs.empty()) result.inputs = defaults.inputs;
     thresholdOf(result);
     return result;

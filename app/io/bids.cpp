@@ -39,6 +39,19 @@ std::string BidsName::text() const {
     return joined;
 }
 
+bool BidsName::contradicts(const BidsName& other, const std::string& key) const {
+    const std::string ours = lowered(value(key));
+    const std::string theirs = lowered(other.value(key));
+    return !ours.empty() && !theirs.empty() && (naturallyBefore(ours, theirs) || naturallyBefore(theirs, ours));
+}
+
+Path confoundsBeside(const Path& image) {
+    for (const char* ending : {"desc-confounds_timeseries.tsv", "desc-confounds_regressors.tsv"}) {
+        if (const auto found = inheritedFiles(image, ending); !found.empty()) return found[0];
+    }
+    return {};
+}
+
 std::vector<Path> inheritedFiles(const Path& image, const std::string& ending) {
     const BidsName own(stemOf(image));
     // Only a run that lies in a data set inherits, and only from within it: func, session, subject, root.

@@ -16,10 +16,15 @@ struct BidsName {
     /// The parts that both have.
     BidsName sharedWith(const BidsName& other) const;
     std::string text() const;
+    /// Whether both have the entity, with labels that differ by more than leading zeros and case.
+    bool contradicts(const BidsName& other, const std::string& key) const;
 };
 
 /// The files with this ending ("events.tsv") that apply to an image by BIDS inheritance, most specific first.
 std::vector<Path> inheritedFiles(const Path& image, const std::string& ending);
+
+/// The confounds table that was written beside a preprocessed run; empty if there is none.
+Path confoundsBeside(const Path& image);
 
 /// What a run's JSON sidecars say.
 struct Sidecar {

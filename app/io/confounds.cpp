@@ -16,7 +16,7 @@ void nameColumns(Table& table, const Path& file) {
     const bool fsl = name.ends_with(".par");
     if (table.header.empty() && table.width() == 6 && (fsl || name.starts_with("rp_"))) {
         table.header.assign(motionColumns.begin(), motionColumns.end());
-        if (fsl) std::ranges::rotate(table.header, table.header.begin() + 3);
+        if (fsl) std::rotate(table.header.begin(), table.header.begin() + 3, table.header.end());
     }
     for (Index column = std::ssize(table.header); column < table.width(); ++column)
         table.header.push_back(fmt::format("confound_{}", column + 1));
@@ -77,11 +77,13 @@ bool Confounds::has(const std::string& name) const {
 std::vector<std::string> Confounds::select(const std::string& list) const {
     std::string wanted = list;
     if (list.empty() && has("trans_x")) wanted = "motion";
-    if (list.empty() && !file_.empty() && table_.find("framewise_displacement") < 0) wanted += ",all";
+    const bool fromFmriprep = table_.find("framewise_displacement") >= 0 && table_.find("trans_x") >= 0;
+    if (list.empty() && !file_.empty() && !fromFmriprep) wanted += ",all";
     std::vector<std::string> available;
     if (motion_.size() > 0) available.assign(motionColumns.begin(), motionColumns.end());
     available.insert(available.end(), table_.header.begin(), table_.header.end());
     std::erase(available, "");
+    if (list.empty()) std::erase(available, "framewise_displacement"); // it is there for censoring
     std::vector<std::string> chosen;
     for (const std::string& item : splitList(wanted, ",")) {
         for (const std::string& pattern : expandPreset(lowered(item))) {
@@ -90,7 +92,7 @@ std::vector<std::string> Confounds::select(const std::string& list) const {
                 return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
             });
             if (matches.empty() && has(pattern)) matches.push_back(pattern);
-            if (matches.empty() && lowered(item) != "outliers") {
+            if (matches.empty() && !list.empty() && lowered(item) != "outliers") {
                 throw InputError(fmt::format("no confound matches '{}'{}", pattern,
                                              file_.empty() ? "; give a table with --confounds" : " in " + file_),
                                  "confound-columns");

@@ -46,6 +46,7 @@ void addModulator(const Table& table, const std::vector<Index>& rows, const std:
 
 EventTable parseEvents(const std::string& text, const std::string& defaultCondition,
                        const std::vector<std::string>& modulators) {
+    if (trimmed(text).empty()) return {}; // a condition that this run lacks
     Table table = parseTable(text);
     const bool threeColumns = table.header.empty() && table.width() == 3;
     if (threeColumns) table.header = {"onset", "duration", "modulation"};
@@ -98,7 +99,7 @@ std::string formatEvents(const std::vector<Event>& events) {
     return formatTable(rows);
 }
 
-void checkEvents(const std::vector<Event>& events, double runSeconds) {
+Index checkEvents(const std::vector<Event>& events, double runSeconds) {
     std::map<std::string, std::string> spellings;
     Index outside = 0;
     double latest = 0;
@@ -112,7 +113,14 @@ void checkEvents(const std::vector<Event>& events, double runSeconds) {
                    first, event.condition);
         }
     }
-    if (2 * outside < std::ssize(events) || outside == 0) return;
+    if (2 * outside < std::ssize(events) || outside == 0) {
+        const bool endless = std::ranges::any_of(
+            events, [=](const Event& event) { return event.durationSeconds > 1.5 * runSeconds + 60; });
+        if (endless)
+            refuse("an event lasts far longer than the run's {:.4g} s; durations must be seconds, not milliseconds",
+                   runSeconds);
+        return outside;
+    }
     refuse("{} of {} onsets fall outside the run, which lasts {:.4g} s (the last is {:.7g}); {}", outside,
            events.size(), runSeconds, latest,
            latest > 20 * runSeconds ? "they look like milliseconds, and must be seconds"

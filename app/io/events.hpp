@@ -18,8 +18,9 @@ EventTable parseEvents(const std::string& text, const std::string& defaultCondit
                        const std::vector<std::string>& modulators = {});
 std::string formatEvents(const std::vector<Event>& events);
 
-/// Refuses events that mostly miss a run of this length, or conditions that differ only in case.
-void checkEvents(const std::vector<Event>& events, double runSeconds);
+/// Refuses events that mostly miss a run of this length, or conditions that are spelt almost alike. Returns how many
+/// miss.
+Index checkEvents(const std::vector<Event>& events, double runSeconds);
 
 /// Blocks that repeat to the end of the run.
 std::vector<Event> blockEvents(const std::string& condition, double startSeconds, double onSeconds, double offSeconds,

@@ -65,7 +65,7 @@ void decode(std::uint8_t* bytes, const NiftiHeader& header, std::span<float> out
     if (Eigen::ArrayXf::Map(out.data(), std::ssize(out)).abs().sum() < largest) return;
     for (std::size_t i = 0; i < out.size(); ++i) {
         if (std::abs(out[i]) < largest) continue;
-        out[i] = 0;
+        out[i] = -0.F;
         std::atomic_ref(notFinite[i]).store(1, std::memory_order_relaxed);
     }
 }

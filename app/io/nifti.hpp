@@ -14,7 +14,7 @@ std::string stemOf(const Path& path);
 
 NiftiHeader readHeader(const Path& path, const std::string& orientation = "auto");
 
-/// Reads the scaled values into the rows of `into`. NaN and infinity become 0, and set their voxel in `notFinite`.
+/// Reads the scaled values into the rows of `into`. NaN and infinity become −0, and set their voxel in `notFinite`.
 /// `progress` hears the share done, and may throw to stop.
 void readVoxels(const Path& path, const NiftiHeader& header, Out into, std::span<char> notFinite,
                 const std::function<void(double)>& progress = {});

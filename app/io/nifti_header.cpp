@@ -122,7 +122,7 @@ template <class Raw> void readMeaning(const Raw& raw, NiftiHeader& header) {
         const double stored = parseNumber(fmt::format("{:.7g}", double{raw.pixdim[4]})).value_or(0);
         header.trSeconds = stored / (unit == NIFTI_UNITS_MSEC ? 1e3 : (unit == NIFTI_UNITS_USEC ? 1e6 : 1));
     }
-    header.sliceAxis = DIM_INFO_TO_SLICE_DIM(raw.dim_info) - 1;
+    header.sliceAxis = DIM_INFO_TO_SLICE_DIM(static_cast<unsigned char>(raw.dim_info)) - 1;
     header.description.assign(raw.descrip, strnlen(raw.descrip, sizeof raw.descrip));
     header.distribution = fromDescription(header.description);
     if (raw.intent_code == NIFTI_INTENT_ZSCORE) header.distribution = Distribution{};

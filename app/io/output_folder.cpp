@@ -97,7 +97,7 @@ void OutputFolder::commit(const std::vector<std::string>& replaced, const std::v
     for (const std::string& name : replaced) {
         if (!std::ranges::binary_search(names_, name)) fs::remove(folder_ / name, absent);
     }
-    std::ranges::stable_partition(names_, [](const std::string& name) { return name != manifestName; });
+    std::stable_partition(names_.begin(), names_.end(), [](const std::string& name) { return name != manifestName; });
     for (const std::string& name : names_) fs::rename(stagedPath(name), folder_ / name);
 }
 

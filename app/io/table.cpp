@@ -49,6 +49,11 @@ std::optional<double> numberIn(std::string cell, bool decimalComma) {
     return parseNumber(cell);
 }
 
+bool isMissing(const std::string& text) {
+    const std::string cell = lowered(text);
+    return cell.empty() || cell == "n/a" || cell == "na" || cell == "nan" || cell == "#n/a";
+}
+
 bool holdsNumber(const Line& line) {
     return std::ranges::any_of(line.cells, [](const std::string& cell) { return numberIn(cell, true).has_value(); });
 }
@@ -104,10 +109,7 @@ int Table::find(const std::string& name) const {
     return found == header.end() ? -1 : static_cast<int>(found - header.begin());
 }
 
-bool Table::missing(Index row, Index column) const {
-    const std::string cell = lowered(rows[row][column]);
-    return cell.empty() || cell == "n/a" || cell == "na" || cell == "nan" || cell == "#n/a";
-}
+bool Table::missing(Index row, Index column) const { return isMissing(rows[row][column]); }
 
 std::optional<double> Table::tryNumber(Index row, Index column) const {
     return numberIn(rows[row][column], decimalComma);
@@ -128,11 +130,12 @@ Vector Table::numbers(Index column) const {
 Table parseTable(const std::string& text) {
     std::string plain = boost::replace_all_copy(text, "\r\n", "\n");
     boost::replace_all(plain, "\u00A0", " ");
-    auto [lines, separator] = bestSplit(plain);
+    std::vector<Line> lines;
+    char separator = 0;
+    std::tie(lines, separator) = bestSplit(plain);
     if (lines.empty()) refuse("is empty");
-    std::erase_if(lines, [](const Line& line) {
-        return line.cells[0].starts_with('#') && holdsNumber(line) && !line.cells[0].starts_with("#N");
-    });
+    std::erase_if(lines, [](const Line& line) { return line.cells[0] == "#" || line.cells[0].starts_with("# "); });
+    if (lines.empty()) refuse("has nothing but comments");
 
     // The header is the widest line without a number that comes before the data; a title is narrower, or comes earlier.
     std::vector<std::size_t> widths;
@@ -141,7 +144,18 @@ Table parseTable(const std::string& text) {
     const auto isData = [&](const Line& line) {
         return holdsNumber(line) && (line.cells.size() >= usual || numberIn(line.cells[0], true));
     };
-    const auto data = std::ranges::find_if(lines, isData);
+    // A header or a title may hold a number too. It is the widest line so far, and has words where the last has
+    // numbers.
+    const auto hasWordsOverNumbers = [&last = lines.back().cells](const Line& line) {
+        for (std::size_t i = 0; i < std::min(line.cells.size(), last.size()); ++i) {
+            if (numberIn(last[i], true) && !numberIn(line.cells[i], true) && !isMissing(line.cells[i])) return true;
+        }
+        return false;
+    };
+    auto data = lines.begin();
+    for (std::size_t widest = 0; data != lines.end(); widest = std::max(widest, data++->cells.size())) {
+        if (isData(*data) && (data->cells.size() <= widest || !hasWordsOverNumbers(*data))) break;
+    }
     auto header = lines.end();
     for (auto line = lines.begin(); line != data; ++line) {
         const bool asWide = header != lines.end() && line->cells.size() == header->cells.size();
@@ -162,7 +176,7 @@ Table parseTable(const std::string& text) {
             refuse("line {} has {} values where {} are expected{}", line->number, line->cells.size(), width,
                    separator == ',' ? "; with decimal commas, separate the columns by tabs or semicolons" : "");
         }
-        if (line->cells == table.header || (line->cells[0].starts_with('#') && line->cells.size() < width)) continue;
+        if (line->cells == table.header) continue;
         if (Index(width) * table.size() > 64'000'000) refuse("has more than 64 million cells");
         line->cells.resize(width);
         table.rows.push_back(std::move(line->cells));

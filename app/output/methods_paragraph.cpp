@@ -44,7 +44,8 @@ std::string modelOfRuns(const Results& results) {
         if (!plan.confounds.names.empty())
             text +=
                 fmt::format(", {} confounds ({})", plan.confounds.names.size(), fmt::join(plan.confounds.names, ", "));
-        if (settings.highPass > 0) text += fmt::format(", cosines for drift slower than {} s", settings.highPass);
+        if (settings.cutoffSeconds() > 0)
+            text += fmt::format(", cosines for drift slower than {} s", settings.cutoffSeconds());
         text += " and a constant. ";
     } else {
         text += "was fitted with a supplied design matrix. ";

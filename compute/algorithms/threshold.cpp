@@ -30,10 +30,9 @@ double criticalZOf(const StatMap& map, const Threshold& threshold, const Correct
     case Method::None: return 0;
     case Method::Z: return threshold.level;
     case Method::T:
-        if (map.distribution.kind == StatisticKind::Z)
-            throw InputError("a z map has no t threshold; use z: or p:", "threshold");
-        return map.distribution.toZ(map.distribution.kind == StatisticKind::F ? threshold.level * threshold.level
-                                                                              : threshold.level);
+        if (map.distribution.kind != StatisticKind::T)
+            throw InputError("only a t map has a t threshold; use z: or p:", "threshold");
+        return map.distribution.toZ(threshold.level);
     case Method::P: return threshold.zOfLevel(threshold.level);
     case Method::Fdr: return falseDiscoveryZ(map.z, threshold);
     case Method::Bonferroni: return bonferroni;
@@ -171,9 +170,7 @@ double levelAt(const StatMap& map, const Thresholded& thresholded, double z) {
     switch (threshold.method) {
     case Method::None:
     case Method::Z: return z;
-    case Method::T:
-        return map.distribution.kind == StatisticKind::F ? std::sqrt(map.distribution.fromZ(z))
-                                                         : map.distribution.fromZ(z);
+    case Method::T: return map.distribution.fromZ(z);
     case Method::P: return p;
     case Method::Fdr: {
         const Index beyond = std::ranges::count_if(map.z, [&](float value) { return threshold.directed(value) > z; });

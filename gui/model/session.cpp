@@ -17,6 +17,7 @@ const MapResult* thresholdedMap(const Results& results) {
 } // namespace
 
 Session::Session() {
+    connect(this, &Session::delivered, this, &Session::takeDelivery, Qt::QueuedConnection);
     const auto finished = [this](const Shared<Results>& results) {
         deliver([this, results, scene = sceneOf(*results, *thresholdedMap(*results))] {
             results_ = results;
@@ -45,14 +46,23 @@ Session::Session() {
 Session::~Session() { runner_.reset(); }
 
 void Session::deliver(std::function<void()> action) {
-    ++undelivered_;
-    QMetaObject::invokeMethod(
-        this,
-        [this, action = std::move(action)] {
-            --undelivered_;
-            action();
-        },
-        Qt::QueuedConnection);
+    const std::scoped_lock lock(inboxMutex_);
+    inbox_.push_back(std::move(action));
+    Q_EMIT delivered({});
+}
+
+void Session::takeDelivery() {
+    std::unique_lock lock(inboxMutex_);
+    const auto action = std::move(inbox_.front());
+    inbox_.pop_front();
+    lock.unlock();
+    action();
+}
+
+bool Session::busy() const {
+    if (runner_->busy()) return true;
+    const std::scoped_lock lock(inboxMutex_);
+    return !inbox_.empty();
 }
 
 void Session::guarded(const std::function<void()>& action) {

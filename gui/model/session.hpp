@@ -25,7 +25,7 @@ public:
     const MapResult* shown() const;
     /// Its scene, with the analysis's own underlay.
     const Scene& scene() const { return scene_; }
-    bool busy() const { return runner_->busy() || undelivered_ > 0; }
+    bool busy() const;
     bool unsaved() const { return results_ && settings_ != saved_; }
     /// A back end of the results' kind, for the GUI thread's own small jobs.
     Backend& sideBackend();
@@ -68,13 +68,16 @@ Q_SIGNALS:
     void progressed(const QString& activity, double fraction);
     void nullGrew(const std::vector<float>& maxima, qint64 planned);
     void idle();
+    void delivered(QPrivateSignal);
 
 private:
     void change(const Settings& next, const std::string& parameter);
     void travel(std::vector<Settings>& from, std::vector<Settings>& to);
     void openSaved(const Path& file);
     void openImages(const Settings::List& images, const Settings::List& tables);
+    /// From any thread. The inbox has a lock of ours, since a thread sanitizer cannot see through Qt's.
     void deliver(std::function<void()> action);
+    void takeDelivery();
     void guarded(const std::function<void()>& action);
 
     Settings settings_;
@@ -89,7 +92,8 @@ private:
     std::shared_ptr<Backend> sideBackend_;
     std::vector<StudyUnit> study_;
     int studyIndex_ = 0;
-    std::atomic<int> undelivered_ = 0;
+    mutable std::mutex inboxMutex_;
+    std::deque<std::function<void()>> inbox_;
     std::unique_ptr<Runner> runner_;
 };
 

@@ -8,6 +8,14 @@
 
 namespace boldscope::gui {
 
+namespace {
+
+bool startsWithNumber(const std::string& cell) {
+    return cell.empty() || cell == "n/a" || cell.find_first_of("-0123456789") == 0;
+}
+
+} // namespace
+
 class TextTableView::Model : public QAbstractTableModel {
 public:
     using QAbstractTableModel::QAbstractTableModel;
@@ -17,11 +25,12 @@ public:
     QVariant data(const QModelIndex& index, int role) const override {
         const std::string& cell = rows[index.row() + 1][index.column()];
         if (role == Qt::TextAlignmentRole)
-            return static_cast<int>(Qt::AlignVCenter | (parseNumber(cell) ? Qt::AlignRight : Qt::AlignLeft));
+            return static_cast<int>(Qt::AlignVCenter | (startsWithNumber(cell) ? Qt::AlignRight : Qt::AlignLeft));
         if (role == Qt::ToolTipRole && cell.size() > 10) return tip(text(cell));
         return role == Qt::DisplayRole && cell != "n/a" ? text(cell) : QVariant();
     }
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+        if (role == Qt::TextAlignmentRole && rows.size() > 1) return data(index(rowCount({}) - 1, section), role);
         return role == Qt::DisplayRole && orientation == Qt::Horizontal ? text(rows[0][section]) : QVariant();
     }
     void replace(TextTable next) {

@@ -133,7 +133,7 @@ void TimingPanel::showComparison() {
     const double longest =
         std::ranges::max(comparison.rows, {}, [](const Measurement& row) { return row.time.medianUs; }).time.medianUs;
     TextTable rows{{"Kernel", "Back end", "log scale", "Median", "Spread", "Speed-up", "With transfer", "GB/s",
-                    "Of bandwidth", "Largest difference"}};
+                    "Of bandwidth", "Difference"}};
     std::vector<std::pair<double, QColor>> bars;
     auto names = comparison.names();
     const auto slowest = [&](const std::string& name) {
@@ -152,7 +152,7 @@ void TimingPanel::showComparison() {
                             factorText(comparison.speedUp(*row, false)), factorText(comparison.speedUp(*row, true)),
                             rate > 0 ? fmt::format("{:.1f}", rate / 1e3) : "",
                             rate > 0 ? fmt::format("{:.0f}%", 100 * rate / on.bytesPerUs) : "",
-                            row->difference ? fmt::format("{:.0e}", *row->difference) : ""});
+                            row->difference ? fmt::format("{:.1g}", *row->difference) : ""});
             bars.emplace_back(barLength(row->time.medianUs, longest),
                               on.kind == "cuda" ? seriesColour(2)
                                                 : seriesColour(0).darker(static_cast<int>(100 + 35 * (last - index))));

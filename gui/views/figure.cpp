@@ -20,7 +20,7 @@ std::vector<Pane> lightboxPanes(Backend& backend, const Scene& scene, int axis, 
         return std::max(extent.x() * static_cast<double>(columns) / area.width(),
                         extent.y() * static_cast<double>(divideUp(lightboxTiles, columns)) / area.height());
     };
-    const int columns = std::ranges::min({2, 4, 5, 7, 10}, {}, scaleWith);
+    const int columns = std::ranges::min(std::array{2, 4, 5, 7, 10}, {}, scaleWith);
     const int rows = static_cast<int>(divideUp(lightboxTiles, columns));
     std::vector<Pane> panes;
     for (Tile& tile : drawLightbox(backend, scene, axis, columns * rows, scaleWith(columns))) {

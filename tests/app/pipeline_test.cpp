@@ -151,6 +151,16 @@ TEST_F(Workspace, ThePlantedEffectComesBackInPercent) {
     EXPECT_LT(results.maps[0].thresholded->survivors, 3);
 }
 
+TEST_F(Workspace, EventFilesGoToTheRunsAndConditionsThatTheirNamesGive) {
+    const Results results =
+        fresh({.inputs = {writeRun("run-01"), writeRun("run-02")},
+               .realign = "off",
+               .events = {write("a_run-2_events.txt", "20 5 1"), write("a_run-1_events.txt", "10 5 1"),
+                          write("b/run-1.txt", ""), write("b/run-2.txt", "40 5 1")}});
+    EXPECT_EQ(results.designs->events[0], (std::vector<Event>{{"a", 10, 5}}));
+    EXPECT_EQ(results.designs->events[1], (std::vector<Event>{{"a", 20, 5}, {"b", 40, 5}}));
+}
+
 TEST_F(Workspace, RunsOnOtherGridsGoToOneReference) {
     const Settings settings{.inputs = {writeRun("run-1"), writeRun("run-2", storageOrientations()[21], 2)}};
     const MapResult tap = fresh(settings).maps[1];
@@ -168,6 +178,7 @@ TEST_F(Workspace, ACensoredScanAndANanHaveNoEffectOnTheRest) {
     const auto& run = loaded.runs[0];
     const Results clean = fresh(settings);
     std::ranges::fill(rowOf<float>(run.volumes.scans, 20), 1e5F);
+    std::fill_n(run.volumes.scans.row(20), 2000, NAN);
     write("sub-01_task-a_bold.nii", encodeNifti(run.header, run.volumes.scans, {}));
     expectSameMaps(fresh(settings), clean);
 
@@ -192,11 +203,17 @@ TEST_F(Workspace, GroupTestsMatchTheirFormulas) {
     };
     EXPECT_NEAR(tUnder("one-sample"), 6 / std::sqrt(4.0 / 6), 1e-4);
     EXPECT_NEAR(tUnder("two-sample"), 2 / std::sqrt(3.5 * 2 / 3), 1e-4);
-    EXPECT_NEAR(tUnder("paired"), 2 / std::sqrt(1.0 / 3), 1e-4);
+    EXPECT_TRUE(mentions(refusal([&] { tUnder("paired"); }), "would be paired"));
     settings.covariates =
         write("participants.tsv",
               "participant_id\tsite\nsub-5\tB\nsub-0\ta\nsub-3\tb\nsub-1\ta\nsub-2\ta\nsub-4\tb\nsub-9\tc\n");
     EXPECT_NEAR(tUnder("one-sample"), 6 / std::sqrt(3.5 / 6), 1e-4);
+    settings.covariates.clear();
+    for (int i = 3; i < 6; ++i) {
+        const Path later = path(fmt::format("sub-{}_ses-2_effect.nii", i - 3));
+        std::filesystem::rename(std::exchange(settings.inputs[i], later), later);
+    }
+    EXPECT_NEAR(tUnder("paired"), 2 / std::sqrt(1.0 / 3), 1e-4);
     settings.inputs.push_back(write("other.nii", encodeNifti(NiftiHeader::of({{2, 1, 1}}), std::vector{1.F, 1.F}, {})));
     EXPECT_TRUE(mentions(refusal([&] { fresh(settings); }), "other.nii"));
 }

@@ -29,6 +29,7 @@ TEST_F(Workspace, AmbiguousOrMisplacedEventsAreRefusedWithTheCause) {
     EXPECT_TRUE(mentions(refusalOf("1\t1\ta\nsoon\t1\ta\n"), "line 3: onset is 'soon'"));
     EXPECT_TRUE(mentions(refusalOf("1,500\t0.5\ta\n"), "1,500"));
     EXPECT_TRUE(mentions(refusalOf("12000\t1\ta\n24000\t1\ta\n"), "milliseconds"));
+    EXPECT_TRUE(mentions(refusalOf("10\t22500\ta\n"), "milliseconds"));
     EXPECT_TRUE(mentions(refusalOf("120\t1\ta\n140\t1\ta\n"), "another run"));
     EXPECT_TRUE(mentions(refusalOf("1\t1\tFace\n9\t1\tface\n"), "case"));
 }
@@ -99,6 +100,13 @@ TEST_F(Workspace, ContrastsTakeAnyNamesAndRefuseWhatIsUnclear) {
         EXPECT_TRUE(mentions(refusal([&, text = text] { weightsOf(text); }), cause));
     }
     EXPECT_EQ(fileLabels({"../a b", "../A/b", "顔"}), (std::vector<std::string>{"___a_b", "___A_b_2", "顔"}));
+}
+
+TEST(Tables, AHeaderOrATitleMayHoldNumbers) {
+    EXPECT_EQ(parseTable("1\t2\tconstant\n0\t0.5\t1\n1\t0\t1\n").header,
+              (std::vector<std::string>{"1", "2", "constant"}));
+    EXPECT_EQ(parseEvents("Subject,3,\nonset,duration\n1,2\n5,2\n", "a").events.size(), 2);
+    EXPECT_EQ(parseEvents("trial_type,onset,duration\n#1,1,2\n", "").events[0].condition, "#1");
 }
 
 TEST(Tables, UsersTextStaysText) {

@@ -26,12 +26,12 @@ private:
     Stopwatch since_;
 };
 
-void timeAction(Driver& driver, const char* name, const std::function<void(int)>& act) {
+void timeAction(Driver& driver, const char* name, const std::function<void(int)>& act, bool anyFrame = false) {
     std::vector<double> times;
     const StallMeter meter;
     for (int round = 0; round < 9; ++round) {
         QEventLoop loop;
-        bool changed = false;
+        bool changed = anyFrame;
         QObject::connect(&driver.view(), &ViewState::cursorMoved, &loop, [&] { changed = true; });
         QObject::connect(&driver.slices(), &QOpenGLWidget::frameSwapped, &loop, [&] {
             if (changed) loop.quit();
@@ -57,6 +57,9 @@ void timeActions(Driver& driver) {
         driver.settle(300);
     };
     const auto names = session.results()->designs->runs[0].names;
+    // What any frame costs this display, with nothing to compute.
+    timeAction(
+        driver, "bare frame", [&](int) { driver.slices().update(); }, true);
     timeAction(driver, "cursor", [&](int round) { driver.view().stepSlice(round % 3, round % 2 == 0 ? 1 : -1); });
     alternate("threshold", {"fdr:0.01", "fdr:0.1"});
     alternate("contrast", {"c=" + names[0], "c=" + names[0] + "-" + names[1]});
@@ -71,7 +74,7 @@ void saveScreenshots(Driver& driver, const QString& folder) {
         driver.settle(500);
         driver.window().grab().save(folder + "/" + name + ".png");
     };
-    driver.view().selectCluster(qEnvironmentVariableIntValue("BOLDSCOPE_CLUSTER"));
+    driver.view().selectCluster(qEnvironmentVariableIntValue("BOLDSCOPE_CLUSTER")); // unset: the strongest peak
     save("window");
     driver.chooseTab("right", 1);
     driver.chooseTab("timing-pages", 1);
