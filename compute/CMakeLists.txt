@@ -17,6 +17,8 @@ function(add_instruction_set name)
   # GCC 12 warns of the deliberately undefined vectors in its own AVX-512 headers.
   target_compile_options(boldscope_${name} PRIVATE -O3 -fno-math-errno
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized> ${ARGN})
+  # A sanitizer's checks, unrolled with these kernels, take minutes to compile.
+  target_compile_options(boldscope_${name} PRIVATE -fno-sanitize=all)
   target_link_libraries(boldscope_${name} PRIVATE xsimd)
   target_sources(boldscope_compute PRIVATE $<TARGET_OBJECTS:boldscope_${name}>)
 endfunction()

@@ -5,24 +5,102 @@
 #include "compute/math/permutation.hpp"
 
 #include <bit>
-#include <boost/sort/spreadsort/integer_sort.hpp>
+#include <numeric>
+#include <utility>
 
 namespace boldscope {
 namespace {
 
-/// The voxels with positive heights, highest first.
-std::vector<int> descending(std::span<const float> heights) {
-    std::vector<std::uint64_t> keys;
-    keys.reserve(heights.size());
-    for (std::uint32_t voxel = 0; voxel < heights.size(); ++voxel) {
-        if (heights[voxel] > 0)
-            keys.push_back(std::uint64_t{~std::bit_cast<std::uint32_t>(heights[voxel])} << 32 | voxel);
+struct Ranked {
+    float height;
+    int voxel;
+};
+
+/// The voxels with positive heights, highest first. Such floats order as their bits do, so this is a radix sort.
+std::vector<Ranked> descending(std::span<const float> heights) {
+    constexpr int digitBits = 11;
+    std::vector<Ranked> ranked(heights.size());
+    std::size_t count = 0;
+    for (int voxel = 0; voxel < std::ssize(heights); ++voxel) {
+        ranked[count] = {heights[voxel], voxel};
+        count += static_cast<std::size_t>(heights[voxel] > 0);
     }
-    boost::sort::spreadsort::integer_sort(keys.begin(), keys.end());
-    std::vector<int> order(keys.size());
-    std::ranges::transform(keys, order.begin(), [](std::uint64_t key) { return static_cast<int>(key & 0xFFFFFFFFU); });
-    return order;
+    ranked.resize(count);
+    std::vector<Ranked> spare(count);
+    for (int shift = 0; shift < 32; shift += digitBits) {
+        const auto digitOf = [=](Ranked one) {
+            return ~std::bit_cast<std::uint32_t>(one.height) >> shift & ((1U << digitBits) - 1);
+        };
+        std::array<int, 1 << digitBits> starts{};
+        for (const Ranked one : ranked) ++starts[digitOf(one)];
+        std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
+        for (const Ranked one : ranked) spare[starts[digitOf(one)]++] = one;
+        ranked.swap(spare);
+    }
+    return ranked;
 }
+
+/// Clusters as the threshold falls. Each voxel that joins is a node of the tree in which they merge.
+class MergeTree {
+public:
+    MergeTree(const Neighbourhood& neighbourhood, int nodes)
+        : sizes(nodes, 1), next(nodes, -1), steps_(rowOf(neighbourhood.steps)), setAt_(neighbourhood.slots.columns) {}
+
+    void prefetch(int cell) const {
+        for (std::size_t i = 0; i < steps_.size(); i += 3) __builtin_prefetch(&setAt_[cell + steps_[i]]);
+    }
+
+    void add(int node, int cell) {
+        int* here = &setAt_[cell];
+        // Nearly always the neighbours are absent or all in one set, which this finds without a branch.
+        int highest = 0;
+        unsigned lowestLessOne = ~0U;
+        for (const int step : steps_) {
+            const int set = parents_[here[step]];
+            highest = std::max(highest, set);
+            lowestLessOne = std::min(lowestLessOne, static_cast<unsigned>(set - 1));
+        }
+        int own = 0;
+        if (highest == 0) {
+            own = static_cast<int>(parents_.size());
+            parents_.push_back(own);
+            newestNodes_.push_back(node);
+        } else if (lowestLessOne + 1 == static_cast<unsigned>(highest) && parents_[highest] == highest) {
+            own = absorb(node, 0, highest);
+        } else {
+            for (const int step : steps_) {
+                if (const int root = rootOf(here[step]); root != 0 && root != own) own = absorb(node, own, root);
+            }
+        }
+        newestNodes_[own] = node;
+        *here = own;
+    }
+
+    std::vector<int> sizes; ///< of each node's cluster
+    std::vector<int> next;  ///< the node at which that cluster next grows, or −1
+
+private:
+    int rootOf(int set) {
+        int root = set;
+        while (parents_[root] != root) root = parents_[root];
+        return parents_[set] = root;
+    }
+
+    /// Joins the set `root` to the node's own, and returns the larger of the two.
+    int absorb(int node, int own, int root) {
+        const int below = newestNodes_[root];
+        const bool larger = own == 0 || sizes[below] > sizes[node];
+        next[below] = node;
+        sizes[node] += sizes[below];
+        if (own != 0) parents_[larger ? own : root] = larger ? root : own;
+        return larger ? root : own;
+    }
+
+    std::span<const int> steps_;
+    std::vector<int> setAt_; ///< set 0 stands for no voxel
+    std::vector<int> parents_{0};
+    std::vector<int> newestNodes_{0};
+};
 
 std::span<const float> signsOf(const NullMaps& in) {
     static constexpr float signs[] = {1, -1};
@@ -52,58 +130,25 @@ std::vector<std::vector<int>> connectedSets(const Neighbourhood& neighbourhood, 
     return sets;
 }
 
-// Voxels join from the highest down. Each becomes a node of the tree of merging clusters, and its score is the sum of
-// the gains from there to the root.
+// A voxel's score is the sum of the gains from its node to the tree's root.
 std::vector<float> enhanceClusters(const Neighbourhood& neighbourhood, std::span<const float> heights) {
-    struct Set {
-        int parent;
-        int newestNode;
-    };
-    const std::vector<int> order = descending(heights);
+    constexpr int ahead = 6;
+    const std::vector<Ranked> order = descending(heights);
     const int count = static_cast<int>(order.size());
-    std::vector<int> setAt(neighbourhood.slots.columns, -1);
-    std::vector<Set> sets;
-    std::vector<int> sizes(count, 1);
-    std::vector<int> nextNode(count, -1);
-    const auto rootOf = [&](int set) {
-        while (sets[set].parent != set) set = sets[set].parent = sets[sets[set].parent].parent;
-        return set;
-    };
+    std::vector<int> cells(count);
+    std::ranges::transform(order, cells.begin(), [&](Ranked one) { return neighbourhood.cells.data[one.voxel]; });
+    MergeTree tree(neighbourhood, count);
     for (int node = 0; node < count; ++node) {
-        int* here = setAt.data() + neighbourhood.cells.data[order[node]];
-        // Most neighbours are absent or in one set. Collecting them without branches avoids a misprediction each.
-        int present[26];
-        int found = 0;
-        for (const int step : rowOf(neighbourhood.steps)) {
-            present[found] = here[step];
-            found += static_cast<int>(here[step] >= 0);
-        }
-        int own = -1;
-        for (int i = 0; i < found; ++i) {
-            if (sets[present[i]].parent == own) continue;
-            const int root = rootOf(present[i]);
-            if (root == own) continue;
-            const int below = sets[root].newestNode;
-            nextNode[below] = node;
-            const bool larger = own < 0 || sizes[below] > sizes[node];
-            sizes[node] += sizes[below];
-            if (own >= 0) sets[larger ? own : root].parent = larger ? root : own;
-            own = larger ? root : own;
-        }
-        if (own < 0) {
-            own = static_cast<int>(sets.size());
-            sets.push_back({own, node});
-        }
-        sets[own].newestNode = node;
-        *here = own;
+        tree.prefetch(cells[std::min(node + ahead, count - 1)]);
+        tree.add(node, cells[node]);
     }
     std::vector<double> scores(count);
     std::vector<float> enhanced(heights.size());
     for (int node = count - 1; node >= 0; --node) {
-        const int next = nextNode[node];
+        const int next = tree.next[node];
         scores[node] = (next < 0 ? 0 : scores[next]) +
-                       math::tfceGain(sizes[node], heights[order[node]], next < 0 ? 0 : heights[order[next]]);
-        enhanced[order[node]] = static_cast<float>(scores[node]);
+                       math::tfceGain(tree.sizes[node], order[node].height, next < 0 ? 0 : order[next].height);
+        enhanced[order[node].voxel] = static_cast<float>(scores[node]);
     }
     return enhanced;
 }

@@ -22,7 +22,9 @@ def timed(command: list[object], repeats: int = 3) -> tuple[float, float]:
     seconds, megabytes = [], 0.0
     for _ in range(repeats):
         start = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"{command[0]} failed")
@@ -32,7 +34,9 @@ def timed(command: list[object], repeats: int = 3) -> tuple[float, float]:
 
 
 def compare(job: str, ours: tuple[float, float], peer: str, theirs: tuple[float, float]) -> None:
-    print(f"{job}: {ours[0]:.3f} s, {ours[1]:.0f} MB; {peer} {theirs[0]:.2f} s, {theirs[1]:.0f} MB; {theirs[0] / ours[0]:.1f}x")
+    print(
+        f"{job}: {ours[0]:.3f} s, {ours[1]:.0f} MB; {peer} {theirs[0]:.2f} s, {theirs[1]:.0f} MB; {theirs[0] / ours[0]:.1f}x"
+    )
 
 
 def simulated(folder: Path, *options: str) -> str:
