@@ -52,6 +52,16 @@ std::vector<char> touchedByNan(const Run& run, const ScanPlan& plan, const Motio
     return dilated(touched, grid.shape);
 }
 
+/// Resampling rings faintly into blank space, where it copies the brain's signal and would pass for data.
+void restoreBlanks(MeanAndSpread& moments, const Run& run, const ScanPlan& plan,
+                   const std::vector<Alignment>& alignments, const Geometry& grid) {
+    const Image blank{run.header.geometry, {plan.blank.begin(), plan.blank.end()}};
+    const auto moved = blank.onGrid({grid.shape, alignments[run.survey.typical].transform * grid.toWorld}).values;
+    for (std::size_t voxel = 0; voxel < moved.size(); ++voxel) {
+        if (moved[voxel] != 0) moments.mean[voxel] = moments.deviation[voxel] = 0;
+    }
+}
+
 } // namespace
 
 Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, const ScanPlans& plans,
@@ -65,7 +75,8 @@ Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, co
     const float share = 1 / static_cast<float>(runs.size());
     for (std::size_t run = 0; run < runs.size(); ++run) {
         const auto& kept = plans.runs[run].kept;
-        const auto moments = momentsOver(backend, runs[run].scans, kept);
+        auto moments = momentsOver(backend, runs[run].scans, kept);
+        if (motion.applied()) restoreBlanks(moments, loaded.runs[run], plans.runs[run], motion.runs[run], grid);
         const auto holes = touchedByNan(loaded.runs[run], plans.runs[run], motion, run);
         const auto inView = motion.applied()
                                 ? alwaysInView(loaded.runs[run].header.geometry, motion.transforms(run, kept), grid)

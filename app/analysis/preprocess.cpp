@@ -131,6 +131,18 @@ std::vector<char> notFiniteIn(const Run& run, const std::vector<int>& scans) {
     return flags;
 }
 
+std::vector<char> blankIn(const Run& run, const std::vector<int>& scans) {
+    constexpr std::size_t samples = 12;
+    std::vector<char> blank(run.volumes.scans.columns, 1);
+    const float* first = run.volumes.scans.row(scans.back());
+    for (std::size_t i = 0; i < samples; ++i) {
+        const float* other = run.volumes.scans.row(scans[i * scans.size() / samples]);
+        for (std::size_t voxel = 0; voxel < blank.size(); ++voxel)
+            blank[voxel] = static_cast<char>(blank[voxel] != 0 && other[voxel] == first[voxel]);
+    }
+    return blank;
+}
+
 void chooseScans(const Run& run, const Settings& settings, ScanPlan& plan, Facts& facts) {
     const int dropped = settings.job == Job::Realign ? 0 : settings.drop.value_or(run.survey.unsteady);
     if (settings.censorFd && plan.displacement.size() == 0) {
@@ -145,6 +157,7 @@ void chooseScans(const Run& run, const Settings& settings, ScanPlan& plan, Facts
             settings.censorFd ? "censor-fd" : "drop");
     }
     plan.dropped = dropped;
+    plan.blank = blankIn(run, plan.kept);
     plan.notFinite = notFiniteIn(run, plan.kept);
     facts.push_back(
         {"Dropped", fmt::format("{} leading scans", dropped), settings.drop ? "--drop" : "brighter than the rest"});

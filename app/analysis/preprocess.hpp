@@ -25,6 +25,7 @@ struct ScanPlan {
     int dropped = 0;
     std::vector<int> kept;       ///< ascending
     std::vector<char> notFinite; ///< per voxel of the run, in any scan that is kept
+    std::vector<char> blank;     ///< per voxel of the run: without data, as outside a brain that was cut out
     std::optional<SliceTimes> sliceTimes;
     Design confounds; ///< a row for every scan
     Matrix motion;    ///< scans × 6, or empty

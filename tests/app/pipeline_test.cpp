@@ -190,6 +190,23 @@ TEST_F(Workspace, ACensoredScanAndANanHaveNoEffectOnTheRest) {
                 clean.maps[1].map->z[clean.masked->mask.slotAt(activeAt)], 0.05);
 }
 
+TEST_F(Workspace, RealigningACutOutBrainLeavesItsBackgroundBlank) {
+    const Settings settings{.inputs = {writeRun()}};
+    Loaded loaded = inspect(settings);
+    readRuns(loaded, Job::Analyze, {});
+    const auto& run = loaded.runs[0];
+    const Mask air =
+        Mask::where(run.header.geometry, [&](int voxel) { return run.header.geometry.worldOf(voxel).norm() > 25; });
+    for (Index scan = 0; scan < run.scans; ++scan) {
+        for (const int voxel : air.voxels) run.volumes.scans.row(scan)[voxel] = 0;
+    }
+    write("sub-01_task-a_bold.nii", encodeNifti(run.header, run.volumes.scans, {}));
+    const Results results = fresh(settings);
+    EXPECT_TRUE(results.motion->applied());
+    EXPECT_TRUE(results.masked->hasBaseline);
+    EXPECT_EQ(results.masked->mask.size() + air.size(), run.volumes.scans.columns);
+}
+
 TEST_F(Workspace, GroupTestsMatchTheirFormulas) {
     const Geometry grid{{1, 1, 1}};
     Settings settings{Job::Group};
