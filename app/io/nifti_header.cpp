@@ -137,7 +137,8 @@ template <class Raw> NiftiHeader interpret(Raw raw, int version, bool swapped, c
     if (version == 0) { // these bytes mean other things in Analyze
         raw.qform_code = raw.sform_code = 0;
         raw.intent_code = 0;
-        raw.xyzt_units = raw.dim_info = 0;
+        raw.xyzt_units = 0;
+        raw.dim_info = 0;
     }
     readSize(raw, header);
     readStorage(raw, header);
