@@ -2,11 +2,12 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TBB REQUIRED)
-# Debian's own CMake package for nifticlib is broken, and the other two have none.
+# Debian's own CMake package for nifticlib is broken, and the others have none.
 find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 find_path(NIFTI_INCLUDE nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(UTF8_LIBRARY utf8proc REQUIRED)
 set(BOLDSCOPE_TEMPLATE_FOLDER /usr/share/mricron/templates CACHE PATH "Where mricron-data's template and atlas are")
 
 set(report_style ${PROJECT_SOURCE_DIR}/resources/report.css)
@@ -22,7 +23,7 @@ target_compile_definitions(boldscope_app PRIVATE
   BOLDSCOPE_VERSION="${PROJECT_VERSION}" BOLDSCOPE_TEMPLATE_FOLDER="${BOLDSCOPE_TEMPLATE_FOLDER}")
 target_link_libraries(boldscope_app
   PUBLIC boldscope_compute CLI11::CLI11 nlohmann_json::nlohmann_json
-  PRIVATE PNG::PNG ${NIFTI_LIBRARY} ${ISAL_LIBRARY} ${CSV_LIBRARY})
+  PRIVATE PNG::PNG ${NIFTI_LIBRARY} ${ISAL_LIBRARY} ${CSV_LIBRARY} ${UTF8_LIBRARY})
 
 add_executable(boldscope-cli cli/main.cpp)
 target_link_libraries(boldscope-cli PRIVATE boldscope_app)

@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGLWidgets)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
 set(vtk_modules ChartsCore CommonCore CommonDataModel FiltersCore FiltersSources ImagingGeneral
   RenderingContext2D RenderingContextOpenGL2 RenderingCore RenderingFreeType RenderingOpenGL2)
 # Without components, Debian's VTK would bring its Qt 5 module along.
@@ -12,7 +12,7 @@ set_target_properties(boldscope_gui PROPERTIES AUTOMOC ON AUTOMOC_COMPILER_PREDE
 # Qt's macros "signals" and "slots" would rewrite members of those names.
 target_compile_definitions(boldscope_gui PUBLIC QT_NO_KEYWORDS)
 target_compile_options(boldscope_gui PUBLIC -O1)
-target_link_libraries(boldscope_gui PUBLIC boldscope_app Qt6::Widgets Qt6::OpenGLWidgets ${VTK_LIBRARIES})
+target_link_libraries(boldscope_gui PUBLIC boldscope_app Qt6::Widgets ${VTK_LIBRARIES})
 vtk_module_autoinit(TARGETS boldscope_gui MODULES ${VTK_LIBRARIES})
 qt_add_resources(boldscope_gui resources PREFIX / BASE ${PROJECT_SOURCE_DIR}/resources
   FILES ${PROJECT_SOURCE_DIR}/resources/style.qss ${PROJECT_SOURCE_DIR}/resources/boldscope.png)

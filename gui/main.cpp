@@ -3,7 +3,6 @@
 #include "app/output/manifest.hpp"
 #include "compute/core/error.hpp"
 #include "gui/main_window.hpp"
-#include "gui/views/vtk_widget.hpp"
 
 #include <QApplication>
 #include <QTimer>
@@ -45,7 +44,6 @@ int run(int count, char** arguments) {
     const Settings settings = options.settings({});
     if (settings.backend != "cpu") cudaStarted(); // while the window opens
 
-    gui::VtkWidget::chooseSurfaceFormat();
     int ownCount = 1;
     const QApplication application(ownCount, arguments);
     gui::styleApplication();

@@ -135,12 +135,9 @@ void MainWindow::dropEvent(QDropEvent* event) {
     QStringList paths;
     for (const QUrl& url : event->mimeData()->urls()) paths << url.toLocalFile();
     paths.sort();
-    const bool replacesData = std::ranges::any_of(paths, [](const QString& path) {
-        return !path.contains("T1w") && !path.endsWith("sv") && !path.endsWith(".txt");
-    });
     // Later, so that the program the files came from is not kept waiting on a question.
     QTimer::singleShot(0, this, [=, this] {
-        if (!replacesData || mayLeave()) session_.open(paths);
+        if (Session::joinOpenData(paths) || mayLeave()) session_.open(paths);
     });
 }
 

@@ -49,12 +49,13 @@ void normalise(Backend& backend, Anatomy& anatomy, const Masked& masked, const I
     const auto brain = settings.templateFile.empty() ? standardTemplate(true) : concerning("template", [&] {
         return std::make_shared<const Image>(readImage(settings.templateFile, settings.orientation));
     });
-    const Mask target = templateMask(*brain, settings.resolution);
+    const Mask inBrain = settings.templateFile.empty() ? *standardBrain() : templateMask(*brain, 2);
+    const Mask target = settings.resolution == 2 ? inBrain : templateMask(*brain, settings.resolution);
     const bool fromT1 = anatomy.t1ToRun.has_value();
     const Coregistration options{true, !fromT1, fromT1 ? std::nullopt : nudgeOf(settings, target.geometry.centre())};
     // Without its scalp, the template's edge could settle on a T1's skin.
     const auto head = settings.templateFile.empty() ? standardTemplate(false) : brain;
-    const Alignment found = coregister(backend, fromT1 ? *head : *brain, templateMask(*brain, 2), subject, options);
+    const Alignment found = coregister(backend, fromT1 ? *head : *brain, inBrain, subject, options);
     if (!record(anatomy,
                 {fromT1 ? "T1 to template" : "Run to template", head,
                  placed(subject, found.transform.inverse(), Space::Mni), target.bounds()},
@@ -66,20 +67,6 @@ void normalise(Backend& backend, Anatomy& anatomy, const Masked& masked, const I
 }
 
 } // namespace
-
-Mask templateMask(const Image& brain, double spacingMm) {
-    const auto bounds = brain.geometry.bounds();
-    const Point first = (bounds.min() / spacingMm).array().ceil();
-    const Eigen::Vector3i size = ((bounds.max() / spacingMm).array().floor() - first.array() + 1).cast<int>();
-    const Geometry grid{{size.x(), size.y(), size.z()},
-                        Eigen::Scaling(Point::Constant(spacingMm).eval()) * Transform(Eigen::Translation3d(first)),
-                        Space::Mni};
-    const Image sampled = brain.onGrid(grid);
-    std::vector<char> inside(sampled.values.size());
-    std::ranges::transform(sampled.values, inside.begin(), [](float value) { return value > 0; });
-    inside = dilated(dilated(inside, grid.shape), grid.shape);
-    return Mask::where(grid, [&](int voxel) { return inside[voxel] != 0; });
-}
 
 Anatomy registerRun(Backend& backend, const Masked& masked, const Settings& settings) {
     const Image& mean = *masked.mean;
@@ -105,16 +92,6 @@ Anatomy registerRun(Backend& backend, const Masked& masked, const Settings& sett
     anatomy.underlay = moved;
     if (settings.space == "mni") normalise(backend, anatomy, masked, t1, settings);
     return anatomy;
-}
-
-std::string formatItkTransform(const Transform& toSource) {
-    // ITK's x runs to the left and its y backwards.
-    const Eigen::DiagonalMatrix<double, 3> flip(-1, -1, 1);
-    const Transform lps = flip * toSource * flip;
-    std::string numbers;
-    for (int i = 0; i < 12; ++i) numbers += fmt::format(" {:.10g}", i < 9 ? lps(i / 3, i % 3) : lps(i - 9, 3));
-    return "#Insight Transform File V1.0\n#Transform 0\nTransform: AffineTransform_double_3_3\nParameters:" + numbers +
-           "\nFixedParameters: 0 0 0\n";
 }
 
 } // namespace boldscope

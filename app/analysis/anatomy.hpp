@@ -31,10 +31,4 @@ struct Anatomy {
 
 Anatomy registerRun(Backend& backend, const Masked& masked, const Settings& settings);
 
-/// The template's brain, with a margin, on a world-aligned grid that has a voxel at the origin.
-Mask templateMask(const Image& brain, double spacingMm);
-
-/// An ITK transform file, which ANTs reads, for resampling an image by a map from its new points to its old ones.
-std::string formatItkTransform(const Transform& toSource);
-
 } // namespace boldscope

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <set>
 
 namespace boldscope {
@@ -145,10 +146,10 @@ Contrast parseContrast(const std::string& text, const std::vector<std::string>& 
     Contrast contrast{trimmed(text.substr(0, equals)), isF};
     const auto parse = [&] {
         if (contrast.name.empty()) refuse("it has no name");
-        auto rows =
-            SumParser(boost::replace_all_copy(equals == std::string::npos ? text : text.substr(equals + 1), "−", "-"),
-                      columns)
-                .rows();
+        auto rows = SumParser(boost::replace_all_copy(
+                                  composed(equals == std::string::npos ? text : text.substr(equals + 1)), "−", "-"),
+                              columns)
+                        .rows();
         if (rows.size() > 1 && !isF) refuse("a t contrast has one row; use --f-contrast for several");
         return rows;
     };

@@ -6,6 +6,7 @@
 #include "compute/core/error.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <numbers>
 #include <set>
 
@@ -35,7 +36,7 @@ std::vector<Event> readRunEvents(const Loaded& loaded, std::size_t index, const 
     std::vector<Event> all;
     auto& plain = designs.events.emplace_back();
     const auto take = [&](const std::string& source, const std::string& text, const std::string& condition) {
-        const EventTable table = parseEvents(text, condition, settings.modulators);
+        const EventTable table = parseEvents(text, composed(condition), settings.modulators);
         if (const Index outside = checkEvents(table.events, static_cast<double>(plan.scans()) * plan.trSeconds);
             outside > 0) {
             designs.facts.push_back({"Events", fmt::format("{} fall outside the run", outside), source, true});

@@ -6,6 +6,7 @@
 #include "compute/core/error.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <regex>
 
 namespace boldscope {

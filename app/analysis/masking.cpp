@@ -140,7 +140,7 @@ Masked maskMaps(const Run& maps, const Settings& settings) {
         masked.facts.push_back({"Zeros", fmt::format("{} voxels of the mask are 0 in some maps", partly),
                                 "they count as data; without --mask they are left out", true});
     }
-    masked.mean = std::make_shared<const Image>(masked.mask.unpack(std::vector<float>(masked.mask.size(), 1)));
+    masked.mean = std::make_shared<const Image>(masked.mask.filled());
     return masked;
 }
 

@@ -33,11 +33,10 @@ Rate rateOf(Index hits, Index trials) {
 }
 
 std::string NullCheck::summary() const {
-    const std::string legend = last.maps[0].thresholded->legend;
     return fmt::format("{} made-up designs, tested {}\nDesigns with a false positive: {}\nVoxels at p < 0.05: "
                        "{}\nVoxels at p < 0.001: {}\n",
-                       designs.rows(), legend.substr(0, std::min(legend.find(", z "), legend.find(':'))),
-                       percent(anySurvivor), percent(voxelsAt05), percent(voxelsAt001));
+                       designs.rows(), last.maps[0].thresholded->wording, percent(anySurvivor), percent(voxelsAt05),
+                       percent(voxelsAt001));
 }
 
 std::string NullCheck::table() const {

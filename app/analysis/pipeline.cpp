@@ -79,6 +79,9 @@ void Pipeline::Pass::load() {
         const bool wantsGpu =
             settings_.backend == "cuda" || (settings_.backend == "auto" && !endsBeforeCudaStarts(loaded, settings_));
         if (wantsGpu && !pipeline_.backendFixed_) cudaStarted(); // while the files are read
+        std::future<void> atlas; // if it cannot be read, the stage that needs it says so
+        if (loaded.runs[0].header.geometry.space == Space::Mni && settings_.atlas.empty())
+            atlas = std::async(std::launch::async, [] { Atlas::standard(); });
         std::mutex reporting;
         readRuns(loaded, settings_.job, [&](double fraction) {
             const std::scoped_lock lock(reporting);

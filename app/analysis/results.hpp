@@ -56,9 +56,9 @@ struct Results {
         return mask.geometry.sameGrid(native.geometry) && settings.space == "native" ? native
                                                                                      : NiftiHeader::of(mask.geometry);
     }
-    /// The voxel of the fitted series that lies under a point of a map, or −1.
-    Index fittedSlotAt(const Point& world) const {
-        return masked->mask.slotAt(anatomy && anatomy->normalised ? anatomy->templateToRun * world : world);
+    /// From a point of a map to the same point of the runs.
+    Transform toRuns(const MapResult& result) const {
+        return result.mask.get() == &masked->mask ? Transform::Identity() : anatomy->templateToRun;
     }
 };
 

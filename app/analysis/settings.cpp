@@ -4,6 +4,7 @@
 #include "compute/core/error.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace boldscope {
 

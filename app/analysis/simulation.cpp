@@ -4,6 +4,7 @@
 #include "app/io/nifti.hpp"
 #include "app/io/output_folder.hpp"
 #include "app/io/standard_space.hpp"
+#include "app/io/transforms.hpp"
 #include "compute/algorithms/coregistration.hpp"
 #include "compute/algorithms/smoothing.hpp"
 #include "compute/core/parallel.hpp"
@@ -151,15 +152,6 @@ Simulation simulate(const SimulationOptions& options) {
     });
     addNoise(simulation, options.seed);
     return simulation;
-}
-
-std::string formatTransforms(const std::vector<Transform>& transforms) {
-    std::vector<std::string> header;
-    for (int i = 0; i < 12; ++i) header.push_back(fmt::format("m{}{}", i / 4 + 1, i % 4 + 1));
-    Matrix rows(transforms.size(), 12);
-    for (Index scan = 0; scan < rows.rows(); ++scan)
-        rows.row(scan) = transforms[scan].affine().reshaped<Eigen::RowMajor>().transpose();
-    return formatTable(header, rows);
 }
 
 Path writeSimulation(const Simulation& simulation, const Path& dataset, const std::string& subject, bool compressed) {

@@ -34,7 +34,4 @@ Path writeSimulation(const Simulation& simulation, const Path& dataset, const st
 /// The template's brain with the contrast of a T2*-weighted image, at 2 mm.
 Image epiLikeTemplate();
 
-/// A header, and the 3×4 matrix of each transform by rows.
-std::string formatTransforms(const std::vector<Transform>& transforms);
-
 } // namespace boldscope

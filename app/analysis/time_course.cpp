@@ -8,7 +8,6 @@
 namespace boldscope {
 namespace {
 
-constexpr std::size_t mostVoxelsAveraged = 500;
 constexpr double responseSeconds = 24;
 
 Vector meanColumn(const Buffer<float>& values, const std::vector<Index>& slots) {
@@ -100,8 +99,6 @@ Vector taskPart(const Design& design, const Basis& basis, const Vector& fitted) 
 TimeCourse timeCourseOf(const Results& results, std::vector<Index> slots) {
     std::erase(slots, -1);
     if (slots.empty() || !results.series) return {};
-    const std::size_t step = divideUp(std::ssize(slots), mostVoxelsAveraged);
-    std::erase_if(slots, [index = std::size_t{0}, step](Index) mutable { return index++ % step != 0; });
     TimeCourse course{results.masked->hasBaseline ? "% signal change" : "value"};
     EventAverages averages;
     double start = 0;

@@ -79,7 +79,7 @@ Workload registerCase(Backend& backend) {
     const Simulation simulation = simulate({{64, 64, 44}, 2, 1, true});
     const Image epi{simulation.run.geometry, simulation.run.scans.readRow(0)};
     return {[&backend, epi, head = standardTemplate(false), mask = brainMask(epi), t1 = simulation.t1.value_or(Image{}),
-             inTemplate = templateMask(*standardTemplate(true), 2)] {
+             inTemplate = *standardBrain()] {
         coregister(backend, epi, mask, t1, {.ignorePolarity = true});
         return coregister(backend, *head, inTemplate, t1, {.affine = true});
     }};

@@ -3,6 +3,7 @@
 #include "app/output/manifest.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace boldscope {
 

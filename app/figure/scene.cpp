@@ -56,6 +56,20 @@ Colour Overlay::colourOf(float value, const OverlayStyle& style) const {
         (std::abs(value) - range.low) / (range.high - range.low));
 }
 
+std::vector<Overlay::Bar> Overlay::colourBars(const OverlayStyle& style) const {
+    const Scale& range = scale(style);
+    const auto barOf = [&](float from, float to) {
+        Picture colours(128, 1);
+        for (int x = 0; x < colours.width; ++x)
+            colours.at(x, 0) = colourOf(std::lerp(from, to, (static_cast<float>(x) + 0.5F) / 128), style);
+        return Bar{from, to, colours};
+    };
+    std::vector<Bar> bars;
+    if (range.isSigned && sided != Sided::Positive) bars.push_back(barOf(-range.high, -range.low));
+    if (!range.isSigned || sided != Sided::Negative) bars.push_back(barOf(range.low, range.high));
+    return bars;
+}
+
 Layer underlayOf(const Results& results, const Mask& mask) {
     const Anatomy* anatomy = results.anatomy.get();
     if (mask.geometry.space == Space::Mni) {
@@ -67,9 +81,12 @@ Layer underlayOf(const Results& results, const Mask& mask) {
 }
 
 Scene sceneOf(const Results& results, const MapResult& result) {
+    // A group's mask is often a box, and a user's may be one region.
+    const Shared<Mask> outline = result.mask->geometry.space == Space::Mni ? standardBrain() : result.mask;
     return {.layers = {underlayOf(results, *result.mask)},
             .overlay = std::make_shared<const Overlay>(results, result),
-            .brain = result.mask->bounds(),
+            .outline = outline,
+            .brain = outline->bounds(),
             .oriented = result.mask->geometry.space != Space::Unknown};
 }
 

@@ -14,8 +14,9 @@ struct Layer {
     float high = 1;
     float opacity = 1;
     bool visible = true;
-    bool contours = false; ///< draw only the lines where it crosses two levels
-    std::string file;      ///< empty for one that the analysis made
+    bool contours = false;                       ///< draw only the lines where it crosses two levels
+    std::string file;                            ///< empty for one that the analysis made
+    Transform fromWorld = Transform::Identity(); ///< to the image's own world, where that is another
 
     /// With a range that shows the image well.
     static Layer of(std::string name, Shared<Image> image, std::string colours = "grey");
@@ -57,12 +58,21 @@ struct Overlay {
     const Image& coloured(const OverlayStyle& style) const { return fades(style) ? effect : colour; }
     const Scale& scale(const OverlayStyle& style) const { return fades(style) ? effectScale : colourScale; }
     Colour colourOf(float value, const OverlayStyle& style) const;
+
+    struct Bar {
+        float from;
+        float to;
+        Picture colours;
+    };
+    /// One for each sign that is shown, the negative first.
+    std::vector<Bar> colourBars(const OverlayStyle& style) const;
 };
 
 struct Scene {
     std::vector<Layer> layers; ///< bottom first
     Shared<Overlay> overlay;
     OverlayStyle style;
+    Shared<Mask> outline;      ///< the brain that the 3-D view and the glass brain draw
     Eigen::AlignedBox3d brain; ///< what views are cropped to
     bool radiological = false;
     bool oriented = true; ///< whether left and right are known

@@ -8,8 +8,7 @@ namespace boldscope {
 namespace {
 
 /// Calls `visit(x, y, point in the grid's voxels)` for each pixel.
-template <class Visit> void forPixels(const Plane& plane, const Geometry& grid, const Visit& visit) {
-    const Transform toVoxels = grid.toWorld.inverse();
+template <class Visit> void forPixels(const Plane& plane, const Transform& toVoxels, const Visit& visit) {
     const Point step = toVoxels.linear() * plane.right;
     parallelFor(plane.height, [&](Index y) {
         Point point = toVoxels * plane.worldAt(0.5, static_cast<double>(y) + 0.5);
@@ -32,18 +31,19 @@ void drawLayer(Picture& picture, const Layer& layer, const Plane& plane, bool is
     std::vector<char> bands(layer.contours ? picture.pixels.size() : 0);
     // On white, the air around the head fades out instead of standing as a black box.
     const float fadeIn = isBase && picture.pixels[0] != Colour{} ? 12 : 1e9F;
-    forPixels(plane, layer.image->geometry, [&](Index x, Index y, const Point& point) {
-        const Index voxel = isBase || layer.contours ? 0 : layer.image->geometry.nearest(point);
-        if (voxel < 0) return;
-        const bool interpolate = isBase || layer.contours || layer.colours == "grey";
-        const float value = interpolate ? layer.image->sample(point) : layer.image->values[voxel];
-        const float share = (value - layer.low) * scale;
-        if (!(share > 0) || value == 0) return;
-        if (layer.contours) bands[y * plane.width + x] = static_cast<char>(int{share > 0.25F} + int{share > 0.6F});
-        else
-            picture.at(x, y) =
-                picture.at(x, y).blendedWith(colours.at(share), layer.opacity * std::min(1.F, share * fadeIn));
-    });
+    forPixels(
+        plane, layer.image->geometry.toWorld.inverse() * layer.fromWorld, [&](Index x, Index y, const Point& point) {
+            const Index voxel = isBase || layer.contours ? 0 : layer.image->geometry.nearest(point);
+            if (voxel < 0) return;
+            const bool interpolate = isBase || layer.contours || layer.colours == "grey";
+            const float value = interpolate ? layer.image->sample(point) : layer.image->values[voxel];
+            const float share = (value - layer.low) * scale;
+            if (!(share > 0) || value == 0) return;
+            if (layer.contours) bands[y * plane.width + x] = static_cast<char>(int{share > 0.25F} + int{share > 0.6F});
+            else
+                picture.at(x, y) =
+                    picture.at(x, y).blendedWith(colours.at(share), layer.opacity * std::min(1.F, share * fadeIn));
+        });
     outline(picture, bands, [&](int band) { return colours.at(band == 1 ? 0.35F : 0.85F); });
 }
 
@@ -52,7 +52,7 @@ void drawOverlay(Picture& picture, const Overlay& overlay, const OverlayStyle& s
     const Image& coloured = overlay.coloured(style);
     const Threshold sides{.sided = overlay.sided};
     std::vector<char> surviving(fading ? picture.pixels.size() : 0);
-    forPixels(plane, overlay.z.geometry, [&](Index x, Index y, const Point& point) {
+    forPixels(plane, overlay.z.geometry.toWorld.inverse(), [&](Index x, Index y, const Point& point) {
         const Index voxel = overlay.z.geometry.nearest(point);
         if (voxel < 0 || overlay.z.values[voxel] == 0) return;
         const auto valueOf = [&](const Image& image) {
@@ -114,19 +114,24 @@ Picture drawProjection(const Scene& scene, const Plane& plane) {
     front[plane.axis] = scene.brain.min()[plane.axis];
     const Plane lattice(plane.axis, front, spacing, size.x(), size.y(), scene.radiological);
     const int steps = static_cast<int>(scene.brain.sizes()[plane.axis] / (1.5 * spacing)) + 1;
-    const Point step = grid.toWorld.inverse().linear().col(plane.axis) * 1.5 * spacing;
+    const auto castRays = [&](const Geometry& through, const auto& visit) {
+        const Point step = through.toWorld.inverse().linear().col(plane.axis) * 1.5 * spacing;
+        forPixels(lattice, through.toWorld.inverse(), [&](Index x, Index y, Point point) {
+            for (int i = 0; i < steps; ++i, point += step) {
+                if (const Index voxel = through.nearest(point); voxel >= 0) visit(y * size.x() + x, voxel);
+            }
+        });
+    };
+    const Image brain = scene.outline->filled();
     Image depth{{{size.x(), size.y(), 1}}, std::vector<float>(size.prod())};
+    castRays(brain.geometry,
+             [&](Index ray, Index voxel) { depth.values[ray] += brain.values[voxel] / static_cast<float>(steps); });
     std::vector<Index> strongest(size.prod(), -1);
-    forPixels(lattice, grid, [&](Index x, Index y, Point point) {
-        Index& best = strongest[y * size.x() + x];
-        for (int i = 0; i < steps; ++i, point += step) {
-            const Index voxel = grid.nearest(point);
-            if (voxel < 0 || overlay.z.values[voxel] == 0) continue;
-            depth.values[y * size.x() + x] += 1 / static_cast<float>(steps);
-            if (overlay.survives.values[voxel] > 0 &&
-                (best < 0 || std::abs(overlay.z.values[voxel]) > std::abs(overlay.z.values[best])))
-                best = voxel;
-        }
+    castRays(grid, [&](Index ray, Index voxel) {
+        Index& best = strongest[ray];
+        if (overlay.survives.values[voxel] > 0 &&
+            (best < 0 || std::abs(overlay.z.values[voxel]) > std::abs(overlay.z.values[best])))
+            best = voxel;
     });
     const Colour ink = scene.background == Colour{} ? Colour{255, 255, 255} : Colour{};
 

@@ -3,6 +3,7 @@
 #include "compute/core/error.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace boldscope {
 namespace {

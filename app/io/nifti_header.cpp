@@ -201,7 +201,6 @@ std::string encodeNiftiHeader(const NiftiHeader& like, Index volumes, const Nift
     std::ranges::transform(size, raw.dim, [](Index count) { return static_cast<short>(count); });
     raw.datatype = static_cast<short>(content.isMask ? DT_UINT8 : (content.wholeNumbers ? DT_INT16 : DT_FLOAT32));
     raw.bitpix = static_cast<short>(content.isMask ? 8 : (content.wholeNumbers ? 16 : 32));
-    raw.bitpix = content.isMask ? 8 : 32;
     raw.vox_offset = sizeof raw + 4;
     raw.scl_slope = 1;
     raw.xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_SEC;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fcntl.h>
+#include <random>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -25,7 +26,8 @@ void writePieces(const Path& path, const Path& shownAs, std::size_t pieces,
 } // namespace
 
 void writeFileAtomically(const Path& path, std::string_view bytes) {
-    const Path partial = path.parent_path() / fmt::format(".{}.part", getpid());
+    // Not the process's number, which tasks on two nodes of a cluster can share.
+    const Path partial = path.parent_path() / fmt::format(".{:08x}.part", std::random_device()());
     try {
         writePieces(partial, path, 1, [&](std::size_t, std::ofstream& file) { file << bytes; });
         fs::rename(partial, path);

@@ -1,6 +1,7 @@
 #include "app/io/standard_space.hpp"
 
 #include "app/io/nifti.hpp"
+#include "compute/algorithms/brain_mask.hpp"
 #include "compute/core/error.hpp"
 
 namespace boldscope {
@@ -21,6 +22,25 @@ std::shared_ptr<const Image> standardTemplate(bool brainOnly) {
     }
     static const auto head = std::make_shared<const Image>(readImage(templateFile("ch2.nii.gz")));
     return head;
+}
+
+std::shared_ptr<const Mask> standardBrain() {
+    static const auto brain = std::make_shared<const Mask>(templateMask(*standardTemplate(true), 2));
+    return brain;
+}
+
+Mask templateMask(const Image& brain, double spacingMm) {
+    const auto bounds = brain.geometry.bounds();
+    const Point first = (bounds.min() / spacingMm).array().ceil();
+    const Eigen::Vector3i size = ((bounds.max() / spacingMm).array().floor() - first.array() + 1).cast<int>();
+    const Geometry grid{{size.x(), size.y(), size.z()},
+                        Eigen::Scaling(Point::Constant(spacingMm).eval()) * Transform(Eigen::Translation3d(first)),
+                        Space::Mni};
+    const Image sampled = brain.onGrid(grid);
+    std::vector<char> inside(sampled.values.size());
+    std::ranges::transform(sampled.values, inside.begin(), [](float value) { return value > 0; });
+    inside = dilated(dilated(inside, grid.shape), grid.shape);
+    return Mask::where(grid, [&](int voxel) { return inside[voxel] != 0; });
 }
 
 Atlas::Atlas(const Path& path) : labels_(readImage(path)) {

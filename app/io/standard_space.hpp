@@ -10,6 +10,12 @@ namespace boldscope {
 /// mricron-data's Colin 27 in MNI space, with or without scalp. Read once.
 std::shared_ptr<const Image> standardTemplate(bool brainOnly);
 
+/// Its `templateMask` at 2 mm.
+std::shared_ptr<const Mask> standardBrain();
+
+/// A template's brain, with a margin, on a world-aligned grid that has a voxel at the origin.
+Mask templateMask(const Image& brain, double spacingMm);
+
 /// A label image with names.
 class Atlas {
 public:

@@ -83,7 +83,7 @@ std::pair<std::vector<Line>, char> bestSplit(const std::string& text) {
 }
 
 std::string comparable(const std::string& name) {
-    std::string key = lowered(name);
+    std::string key = lowered(composed(name));
     std::ranges::replace_if(
         key, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
     return key;
@@ -128,8 +128,7 @@ Vector Table::numbers(Index column) const {
 }
 
 Table parseTable(const std::string& text) {
-    std::string plain = boost::replace_all_copy(text, "\r\n", "\n");
-    boost::replace_all(plain, "\u00A0", " ");
+    const std::string plain = boost::replace_all_copy(composed(text), "\r\n", "\n");
     std::vector<Line> lines;
     char separator = 0;
     std::tie(lines, separator) = bestSplit(plain);
@@ -169,6 +168,16 @@ Table parseTable(const std::string& text) {
     if (header != lines.end() &&
         (data == lines.end() || header->cells.size() >= data->cells.size() || 2 * header->cells.size() > usual)) {
         table.header = header->cells;
+    }
+    // R's write.table numbers the rows, in a column that the header leaves out.
+    if (!table.header.empty() &&
+        std::all_of(header + 1, lines.end(),
+                    [&](const Line& line) {
+                        return line.cells.size() == table.header.size() + 1 &&
+                               line.cells[0] == std::to_string(&line - &*header);
+                    }) &&
+        header + 1 != lines.end() && separator != ',') {
+        table.header.insert(table.header.begin(), "");
     }
     const std::size_t width = table.header.empty() ? usual : table.header.size();
     for (auto line = table.header.empty() ? data : header + 1; line != lines.end(); ++line) {

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <fstream>
+#include <utf8proc.h>
 
 namespace boldscope {
 
@@ -25,6 +26,12 @@ std::string readText(const Path& path) {
 std::string lowered(std::string text) {
     boost::to_lower(text, std::locale::classic());
     return text;
+}
+
+std::string composed(const std::string& text) {
+    const std::unique_ptr<void, void (*)(void*)> result(
+        utf8proc_NFKC(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+    return result ? static_cast<const char*>(result.get()) : text;
 }
 
 std::string trimmed(const std::string& text) { return boost::trim_copy(text, std::locale::classic()); }

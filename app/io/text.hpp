@@ -13,6 +13,8 @@ using Path = std::filesystem::path;
 std::string readText(const Path& path);
 
 std::string lowered(std::string text);
+/// One spelling for names that look the same, such as é as one character or two (Unicode's NFKC).
+std::string composed(const std::string& text);
 std::string trimmed(const std::string& text);
 /// The trimmed parts between any of the separators, empty ones left out.
 std::vector<std::string> splitList(const std::string& text, const char* separators);

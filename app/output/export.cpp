@@ -1,11 +1,11 @@
 #include "app/output/export.hpp"
 
 #include "app/analysis/contrast_parser.hpp"
-#include "app/analysis/simulation.hpp"
 #include "app/analysis/time_course.hpp"
 #include "app/io/gzip.hpp"
 #include "app/io/output_folder.hpp"
 #include "app/io/table.hpp"
+#include "app/io/transforms.hpp"
 #include "app/output/manifest.hpp"
 #include "app/output/report.hpp"
 #include "app/output/tables.hpp"
@@ -96,6 +96,7 @@ public:
             replaced = before.outputs;
             replaced.emplace_back(manifestName);
         }
+        jobs_.insert(jobs_.begin(), [this] { saved_.inputs = fingerprintsOf(results_); });
         parallelFor(std::ssize(jobs_), [&](Index job) { jobs_[job](); });
         saved_.settings = settings;
         saved_.outputs = folder_.names();

@@ -129,6 +129,16 @@ std::vector<Path> inputFilesOf(const Results& results) {
     return {files.begin(), files.end()};
 }
 
+std::vector<SavedAnalysis::Input> fingerprintsOf(const Results& results) {
+    const auto paths = inputFilesOf(results);
+    std::vector<SavedAnalysis::Input> inputs(paths.size());
+    parallelFor(std::ssize(paths), [&](Index i) {
+        std::error_code isFolder;
+        inputs[i] = {paths[i], std::filesystem::file_size(paths[i], isFolder), checksumOf(paths[i])};
+    });
+    return inputs;
+}
+
 std::string formatManifest(const Results& results, const SavedAnalysis& saved, const Path& folder) {
     const Settings settings = withAbsolutePaths(saved.settings);
     Json json{{"format_version", formatVersion},
@@ -141,15 +151,11 @@ std::string formatManifest(const Results& results, const SavedAnalysis& saved, c
         if (parameter.appliesTo(settings.job)) json["settings"][parameter.name] = valueOf(parameter, settings);
     }
     json["inferred"] = jsonOf(results.facts);
-    const auto paths = inputFilesOf(results);
-    std::vector<Json> files(paths.size());
-    parallelFor(std::ssize(paths), [&](Index i) {
-        files[i] = {{"path", paths[i]}, {"relative", paths[i].lexically_relative(absoluteOf(folder))}};
-        if (!std::filesystem::is_regular_file(paths[i])) return;
-        files[i]["bytes"] = std::filesystem::file_size(paths[i]);
-        files[i]["crc32"] = checksumOf(paths[i]);
-    });
-    json["files"] = files;
+    for (const auto& [path, bytes, checksum] : saved.inputs) {
+        Json& file =
+            json["files"].emplace_back(Json{{"path", path}, {"relative", path.lexically_relative(absoluteOf(folder))}});
+        if (std::filesystem::is_regular_file(path)) file.update({{"bytes", bytes}, {"crc32", checksum}});
+    }
     json["outputs"] = saved.outputs;
     if (!saved.view.empty()) json["view"] = Json::parse(saved.view);
     return dumped(json);

@@ -29,7 +29,10 @@ struct SavedAnalysis {
 std::vector<Path> inputFilesOf(const Results& results);
 Settings withAbsolutePaths(Settings settings);
 
-/// `saved.inputs` is filled in from the results; paths are also stored relative to `folder`.
+/// Those files as they are now.
+std::vector<SavedAnalysis::Input> fingerprintsOf(const Results& results);
+
+/// Paths are also stored relative to `folder`.
 std::string formatManifest(const Results& results, const SavedAnalysis& saved, const Path& folder);
 SavedAnalysis parseManifest(const std::string& text, const Path& folder);
 SavedAnalysis readManifest(const Path& file);

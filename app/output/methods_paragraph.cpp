@@ -2,6 +2,7 @@
 #include "app/output/report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace boldscope {
 namespace {
@@ -62,11 +63,8 @@ std::string modelOfRuns(const Results& results) {
 }
 
 std::string inferenceOf(const MapResult& result) {
-    const std::string& legend = result.thresholded->legend;
     const Method method = result.thresholded->threshold.method;
-    std::string text =
-        "Maps were thresholded " +
-        legend.substr(0, std::min(method > Method::P ? legend.find(", z ") : legend.size(), legend.find(':')));
+    std::string text = "Maps were thresholded " + result.thresholded->wording;
     if (method == Method::Fdr) text += " (Benjamini and Hochberg 1995)";
     if (method == Method::RandomField) text += " (Worsley et al. 1996)";
     if (method == Method::PermTfce) text += " (Smith and Nichols 2009)";

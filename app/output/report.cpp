@@ -64,15 +64,8 @@ std::string lightboxTag(Backend& backend, const Scene& scene, int axis, int coun
 
 std::string colourBarTag(const Overlay& overlay) {
     std::string html = R"(<p class="bar">)" + escaped(overlay.colourScale.label);
-    for (const float sign : {-1.F, 1.F}) {
-        if (overlay.sided == (sign < 0 ? Sided::Positive : Sided::Negative)) continue;
-        const float from = sign < 0 ? -overlay.colourScale.high : overlay.colourScale.low;
-        const float to = sign < 0 ? -overlay.colourScale.low : overlay.colourScale.high;
-        Picture bar(128, 1);
-        for (int x = 0; x < bar.width; ++x)
-            bar.at(x, 0) = overlay.colourOf(std::lerp(from, to, (static_cast<float>(x) + 0.5F) / 128), {});
-        html += fmt::format("<span>{:.1f} {} {:.1f}</span>", from, imageTag(bar, R"(alt="colour bar")"), to);
-    }
+    for (const auto& [from, to, colours] : overlay.colourBars({}))
+        html += fmt::format("<span>{:.1f} {} {:.1f}</span>", from, imageTag(colours, R"(alt="colour bar")"), to);
     return html + "</p>\n";
 }
 

@@ -3,6 +3,7 @@
 #include "app/io/confounds.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace boldscope {
 

@@ -94,7 +94,7 @@ Alignment coregister(Backend& backend, const Image& reference, const Mask& brain
                      const Coregistration& options) {
     const Volumes fixed = shrunk(backend, {reference.geometry, backend.upload(reference.values)}, 1.7);
     const Volumes fine = shrunk(backend, {moving.geometry, backend.upload(moving.values)}, 1.7);
-    const Image inBrain = brain.unpack(std::vector<float>(brain.size(), 1));
+    const Image inBrain = brain.filled();
     const auto centreOf = [&](const Volumes& volumes) {
         const Volumes coarse = shrunk(backend, volumes, 6);
         return crownCentre({coarse.geometry, backend.downloadRow(coarse.scans)});

@@ -110,6 +110,11 @@ NullProblem firstLevelNull(Backend& backend, const std::vector<RunFit>& fits, co
 NullSampler::NullSampler(Backend& backend, NullProblem problem, const VoxelGraph& graph, const Threshold& threshold)
     : backend_(backend), problem_(std::move(problem)), threshold_(threshold), graph_(graph.uploaded(backend)),
       heights_(backend.upload(heightTable(problem_))) {
+    // One tested column gives signed correlations, but F has no sign, and its clusters must not part by one.
+    if (problem_.distribution.kind == StatisticKind::F && problem_.tested == 1) {
+        problem_.design = sideBySide(Vector::Zero(problem_.design.rows()), problem_.design);
+        problem_.tested = 2;
+    }
     const Matrix columns = problem_.design * (threshold.sided == Sided::Negative ? -1 : 1);
     design_ = backend.upload(std::vector<double>(columns.data(), columns.data() + columns.size()));
 }
@@ -128,11 +133,8 @@ Buffer<float> NullSampler::maxima(const Shuffles::Batch& shuffles) const {
     backend_.run(SignedPermutation{design_, shuffles.order, shuffles.signs, shuffled});
     backend_.run(TileShuffles{shuffled, tiles});
     const auto maxima = backend_.zeros(1, tiles.rows * shuffleTile);
-    // With one tested column, F is t squared: both signs reach it, and the kernel's correlation keeps its sign.
-    const bool signedF = problem_.distribution.kind == StatisticKind::F && problem_.tested == 1;
-    const bool twoSided = threshold_.sided == Sided::Two;
     ShuffledFit fit{problem_.residuals, tiles, problem_.tested,
-                    static_cast<int>(problem_.design.cols()) - problem_.tested, twoSided || signedF};
+                    static_cast<int>(problem_.design.cols()) - problem_.tested, threshold_.sided == Sided::Two};
     if (threshold_.method == Method::PermVoxel) {
         fit.maxima = maxima;
         backend_.run(fit);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "compute/core/backend.hpp"
-#include "compute/core/geometry.hpp"
+#include "compute/algorithms/resampling.hpp"
 
 namespace boldscope {
 
@@ -31,20 +30,6 @@ struct NormalEquations {
 
     explicit NormalEquations(const double* sums);
 };
-
-/// Cubic B-spline sampling of volumes on a grid, each through its own transform from that grid's world to its own.
-class Resampler {
-public:
-    /// For data: the spline interpolates, and the field of view ends half a voxel beyond the outermost centres.
-    static Buffer<float> interpolate(Backend& backend, const Volumes& volumes, const std::vector<Transform>& transforms,
-                                     const Geometry& grid, bool overwrite = false);
-    /// For registration: slightly smoothed, and NaN near and past the edge. `scans` picks each transform's volume.
-    static Buffer<float> forFilters(Backend& backend, const Volumes& volumes, const std::vector<int>& scans,
-                                    const std::vector<Transform>& transforms, const Geometry& grid);
-};
-
-/// Volumes averaged in blocks, to voxels of at most about `spacingMm`. An axis keeps enough voxels for the filters.
-Volumes shrunk(Backend& backend, const Volumes& volumes, double spacingMm);
 
 /// A reference at one resolution, with its filter responses and phase gradients.
 class PhaseTarget {

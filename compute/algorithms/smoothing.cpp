@@ -19,7 +19,7 @@ Smoother::Smoother(Backend& backend, const Mask& mask, const Point& fwhmMm)
     : backend_(backend), shape_(mask.geometry.shape), voxels_(backend.upload(mask.voxels)),
       slots_(backend.upload(mask.slots())), gain_(backend.upload(std::vector<float>(mask.size(), 1))) {
     const Point sigma = fwhmMm.cwiseQuotient(mask.geometry.voxelSize()) / fwhmPerSigma;
-    for (int axis = 0; axis < 3; ++axis) taps_[axis] = backend.upload(gaussianTaps(sigma[axis], shape_[axis]));
+    for (int axis = 0; axis < 3; ++axis) taps_[axis] = hostRow(gaussianTaps(sigma[axis], shape_[axis]));
     auto weights = backend.downloadRow(fromPacked(gain_));
     for (float& weight : weights) weight = 1 / weight;
     gain_ = backend.upload(weights);

@@ -93,7 +93,7 @@ std::optional<double> familywisePOf(const Cluster& cluster, const StatMap& map, 
     return parametricFamilywiseP(map, threshold, corrections.resels, std::abs(map.z[cluster.peaks[0]]));
 }
 
-std::string legendOf(const Thresholded& result, bool isF) {
+void describe(Thresholded& result, bool isF) {
     const Threshold& threshold = result.threshold;
     constexpr std::array sides{"two-sided", "positive only", "negative only"};
     constexpr std::array wordings{"not thresholded",
@@ -107,15 +107,15 @@ std::string legendOf(const Thresholded& result, bool isF) {
                                   "permutation cluster-extent FWE p ≤ {0:.3g}, clusters formed at p < {1:.3g}",
                                   "permutation cluster-mass FWE p ≤ {0:.3g}, clusters formed at p < {1:.3g}",
                                   "permutation TFCE FWE p ≤ {0:.3g}"};
-    std::string legend = std::string(isF ? "F test" : sides.at(static_cast<std::size_t>(threshold.sided))) + ", " +
-                         fmt::format(fmt::runtime(wordings.at(static_cast<std::size_t>(threshold.method))),
-                                     threshold.level, threshold.clusterP);
-    if (threshold.method != Method::None && threshold.method != Method::PermTfce && std::isfinite(result.criticalZ)) {
-        legend += threshold.sided == Sided::Negative ? fmt::format(", z < −{:.2f}", result.criticalZ)
-                                                     : fmt::format(", z > {:.2f}", result.criticalZ);
-    }
-    if (threshold.minVoxels > 1) legend += fmt::format(", at least {} voxels", threshold.minVoxels);
-    return result.clusters.empty() ? legend + ": nothing survives" : legend;
+    const std::string test = std::string(isF ? "F test" : sides.at(static_cast<std::size_t>(threshold.sided))) + ", " +
+                             fmt::format(fmt::runtime(wordings.at(static_cast<std::size_t>(threshold.method))),
+                                         threshold.level, threshold.clusterP);
+    std::string height;
+    if (threshold.method != Method::None && threshold.method != Method::PermTfce && std::isfinite(result.criticalZ))
+        height = fmt::format(", z {}{:.2f}", threshold.sided == Sided::Negative ? "< −" : "> ", result.criticalZ);
+    const std::string size = threshold.minVoxels > 1 ? fmt::format(", at least {} voxels", threshold.minVoxels) : "";
+    result.wording = test + (threshold.method == Method::Z ? height : "") + size;
+    result.legend = test + height + size + (result.clusters.empty() ? ": nothing survives" : "");
 }
 
 } // namespace
@@ -159,7 +159,7 @@ Thresholded applyThreshold(const StatMap& map, const Mask& mask, const VoxelGrap
         for (const int slot : result.clusters[index].slots) result.labels[slot] = index + 1;
         result.survivors += std::ssize(result.clusters[index].slots);
     }
-    result.legend = legendOf(result, map.distribution.kind == StatisticKind::F);
+    describe(result, map.distribution.kind == StatisticKind::F);
     result.resels = corrections.resels;
     return result;
 }

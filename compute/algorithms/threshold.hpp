@@ -48,7 +48,8 @@ struct Thresholded {
     double criticalZ = 0;          ///< infinite where no z would survive
     std::vector<int> labels;       ///< per voxel: 0, or its cluster's number from 1
     std::vector<Cluster> clusters; ///< highest peak first
-    std::string legend;
+    std::string wording;           ///< of the test, whatever it found
+    std::string legend;            ///< the same, with the z that it came to
     Index survivors = 0;
     std::optional<Resels> resels;
 };

@@ -77,6 +77,8 @@ struct Mask {
     /// The world-aligned box around the voxels, with a margin.
     Eigen::AlignedBox3d bounds() const;
     Image unpack(std::span<const float> values, float outside = 0) const;
+    /// 1 in the mask, and 0 outside.
+    Image filled() const { return unpack(std::vector<float>(voxels.size(), 1)); }
     std::vector<float> pack(std::span<const float> volume) const;
 
     template <class Test> static Mask where(const Geometry& geometry, const Test& test) {

@@ -22,7 +22,7 @@ template <class K> void sumPlane(const K k, Index volume, int z, float* out) {
         line.spread(Batch(0.F), Batch(math::fromCentre(y, k.shape.y)), Batch(math::fromCentre(z, k.shape.z)),
                     [&](int index, Batch value) { sums[index] += value; });
     }
-    for (int i = 0; i < sumCount<K>; ++i) out[i] = xsimd::hadd(sums[i]);
+    for (int i = 0; i < sumCount<K>; ++i) out[i] = sumOfLanes(sums[i]);
 }
 
 /// Planes are summed apart and then added in order, so the thread count changes no bit. Tasks go plane by plane

@@ -10,8 +10,9 @@ using math::Scratch;
 
 void run(const FitOls& k) {
     const int scans = math::rowsOf(k.series);
-    forVoxels({k.series.columns, scans}, [k, scans](Index voxel, Scratch<Batch> signal) {
-        const Batch offset = math::loadSeries(k.series, voxel, k.constantShare.given(), signal);
+    forVoxels({k.series.columns, math::inStretches(scans)}, [k, scans](Index voxel, Scratch<Batch> signal) {
+        const Batch offset = math::offsetOf<Batch>(k.series, voxel, k.constantShare.given());
+        math::loadSeries(k.series, voxel, offset, signal);
         math::SeriesSums<Batch> sums;
         for (int scan = 0; scan < scans; ++scan) sums.add(signal[scan]);
         math::OlsFit<Batch> fit;
@@ -46,8 +47,8 @@ void run(const ScanMoments& k) {
         Batch change(0.F);
         for (Index voxel = 0; voxel < k.series.columns; voxel += lanes)
             math::addScanMoments(k, scan, voxel, signal, change);
-        k.sums.row(0)[scan] = xsimd::hadd(signal);
-        k.sums.row(1)[scan] = xsimd::hadd(change);
+        k.sums.row(0)[scan] = sumOfLanes(signal);
+        k.sums.row(1)[scan] = sumOfLanes(change);
     });
 }
 
@@ -78,21 +79,22 @@ void run(const BoxcarBank& k) {
 void run(const BestBoxcar& k) {
     constexpr int together = 32;
     const int lead = math::rowsOf(k.scales);
-    forVoxels({k.series.columns, lead + math::rowsOf(k.series)}, [k, lead](Index voxel, Scratch<Batch> scratch) {
-        scratch.clear(0, lead);
-        const Scratch<Batch> signal = scratch.from(lead);
-        math::loadSeries(k.series, voxel, false, signal);
-        Batch best(0.F);
-        Batch end(0.F);
-        for (int first = 0; first < lead; first += together) {
-            math::searchBoxcars<together>(
-                k, voxel, first, [&](int scan) { return signal[scan]; }, best, end);
-        }
-        int places[lanes];
-        xsimd::to_int(end * Batch(lanes) + laneNumbers()).store_unaligned(places);
-        math::finishBoxcar(k, voxel, end,
-                           [&](int back) { return math::gather<Batch>(signal.from(-back).data, places); });
-    });
+    forVoxels({k.series.columns, lead + math::inStretches(k.series.rows)},
+              [k, lead](Index voxel, Scratch<Batch> scratch) {
+                  scratch.clear(0, lead);
+                  const Scratch<Batch> signal = scratch.from(lead);
+                  math::loadSeries(k.series, voxel, Batch(0.F), signal);
+                  Batch best(0.F);
+                  Batch end(0.F);
+                  for (int first = 0; first < lead; first += together) {
+                      math::searchBoxcars<together>(
+                          k, voxel, first, [&](int scan) { return signal[scan]; }, best, end);
+                  }
+                  int places[lanes];
+                  xsimd::to_int(end * Batch(lanes) + laneNumbers()).store_unaligned(places);
+                  math::finishBoxcar(k, voxel, end,
+                                     [&](int back) { return math::gather<Batch>(signal.from(-back).data, places); });
+              });
 }
 
 void run(const StreamRead& k) {

@@ -20,6 +20,14 @@ BOLDSCOPE_SHARED Batch laneNumbers() {
     return Batch::load_unaligned(numbers);
 }
 
+BOLDSCOPE_SHARED float sumOfLanes(Batch value) {
+#if XSIMD_VERSION_MAJOR < 9
+    return xsimd::hadd(value);
+#else
+    return xsimd::reduce_add(value);
+#endif
+}
+
 /// Stores the first `count` lanes, or all if there are fewer.
 BOLDSCOPE_SHARED void storeSome(float* to, Batch value, Index count) {
     if (count >= lanes) {
@@ -34,7 +42,7 @@ BOLDSCOPE_SHARED void storeSome(float* to, Batch value, Index count) {
 /// Raises a non-negative maximum that threads share. Such floats order as their bits do.
 BOLDSCOPE_SHARED void raiseTo(float* maximum, Batch candidates) {
     int bits[lanes];
-    xsimd::bitwise_cast<xsimd::batch<int>>(candidates).store_unaligned(bits);
+    std::memcpy(bits, &candidates, sizeof bits);
     int largest = 0;
     for (const int value : bits) largest = value > largest ? value : largest;
     int* shared = reinterpret_cast<int*>(maximum);

@@ -33,155 +33,199 @@ void smoothInPasses(Device& device, const Smooth& k) {
     int current = 0;
     for (int axis = 0; axis < 3; ++axis) {
         if (k.taps[axis].columns == 1) continue;
-        convolve(device, spare[current], nullptr, spare[1 - current], k.shape, axis, k.taps[axis], Edge::Zero);
+        const auto taps = device.temporary(1, k.taps[axis].columns);
+        check(cudaMemcpyAsync(taps.data, k.taps[axis].data, taps.bytes(), cudaMemcpyHostToDevice, device.stream()));
+        convolve(device, spare[current], nullptr, spare[1 - current], k.shape, axis, taps, Edge::Zero);
         current = 1 - current;
     }
     device.launch(packScaled, {dim3(blocksFor(k.voxels.columns + rowPadding, copyThreads), scans), copyThreads}, k,
                   In(spare[current]));
 }
 
-constexpr int widestFused = 256;
-constexpr int fusedThreads = 512;
-constexpr int rowsPerThread = 4;
+/// The fused kernel cuts each plane into strips of `Rows` rows, and lays them end to end with a gap of `Radius` between
+/// them. A thread has one place on that line, which is a short column of voxels, and takes it through all planes.
+template <int Radius, int Rows> struct Strips {
+    static constexpr int count = 2 * Radius + 1;
+    static constexpr int loads = Rows + 2 * Radius;
+    static_assert(loads <= 32 && Rows % 2 == 0);
 
-/// A block takes a band of rows through all planes of one scan, and reads and writes each voxel once. Per plane: each
-/// thread filters its four rows along y from shared memory, which holds them filtered along x, and adds them to
-/// the planes that are pending along z, in registers.
-template <int Radius>
-__global__ void __launch_bounds__(fusedThreads, 1)
-    smoothFused(const __grid_constant__ Smooth k, int bandRows, int pitch) {
-    constexpr int count = 2 * Radius + 1;
-    constexpr int lead = roundUp(Radius, 4);
-    extern __shared__ __align__(16) float planes[];
-    __shared__ __align__(16) float allTaps[3][roundUp(count, 4)];
-    const int haloRows = bandRows + 2 * Radius;
-    const int rawPitch = pitch + lead; // one gap of zeros serves the rows on both its sides
-    float* raw = planes + lead;
-    float* alongX = raw + haloRows * rawPitch;
-    const int threads = blockDim.x * blockDim.y;
-    const int thread = threadIdx.y * blockDim.x + threadIdx.x;
-    for (int i = thread; i < haloRows * rawPitch + lead; i += threads) raw[i - lead] = 0;
-    for (int i = thread; i < 3 * count; i += threads) {
-        const In taps = k.taps[i / count];
-        const int index = i % count - Radius + static_cast<int>(taps.columns / 2);
-        allTaps[i / count][i % count] = index >= 0 && index < taps.columns ? taps.data[index] : 0;
-    }
-    const float* volume = k.volumes.row(blockIdx.y);
-    float* out = k.smoothed.row(blockIdx.y);
-    const int x = threadIdx.x;
-    const int top = blockIdx.x * bandRows;
-    const int plane = k.shape.x * k.shape.y;
-    const int firstRow = thread / (pitch / 4);
-    const int first = thread % (pitch / 4) * 4;
-    for (Index pad = k.voxels.columns + thread; blockIdx.x == 0 && pad < roundUp(k.voxels.columns, rowPadding);
-         pad += threads)
-        out[pad] = 0;
-    float pending[rowsPerThread][count] = {};
-
-    // The next plane's loads are under way while this one is filtered. A band has at least two strips of threads.
-    constexpr int loads = rowsPerThread + Radius;
-    float coming[loads];
-    int comingSlots[loads];
-    int places[loads];
-#pragma unroll
-    for (int i = 0; i < loads; ++i) {
-        const int row = threadIdx.y + i * blockDim.y;
-        const int y = top + row - Radius;
-        places[i] = row < haloRows && x < k.shape.x && y >= 0 && y < k.shape.y ? y * k.shape.x + x : -1;
-    }
-    const auto fetch = [&](int z) {
-#pragma unroll
-        for (int i = 0; i < loads; ++i) {
-            if (places[i] < 0 || z >= k.shape.z) continue;
-            coming[i] = __ldg(volume + z * plane + places[i]);
-            comingSlots[i] = __ldg(k.slots.data + z * plane + places[i]);
-        }
+    /// What a warp's places need to know at one step along z. All scans share it, so it stays in the cache.
+    struct Entry {
+        int4 outputs[Rows / 2][warp]; ///< slot and gain, twice, in the plane that the step completes
+        unsigned inMask[warp];        ///< a bit for each row that the column reads, `lookAhead` planes on
     };
-    fetch(0);
-    __syncthreads();
+    static constexpr int lookAhead = 2;
 
-    for (int z = 0; z < k.shape.z + Radius; ++z) {
-        float alongY[rowsPerThread] = {};
-        int slots[rowsPerThread];
-        float gains[rowsPerThread];
+    Shape shape;
+    Entry* table;
+    float taps[3][count];
+
+    __host__ __device__ int places() const { return divideUp(shape.y, Rows) * (shape.x + Radius) + Radius; }
+    __host__ __device__ int entriesPerPlane() const { return divideUp(places(), warp); }
+    __device__ int xOf(int place) const { return place % (shape.x + Radius) - Radius; }
+    __device__ int yOf(int place) const { return place / (shape.x + Radius) * Rows; }
+};
+
+template <int Radius, int Rows>
+__global__ void fillStrips(const __grid_constant__ Smooth k, Strips<Radius, Rows> strips) {
+    const int place = static_cast<int>(globalThread());
+    if (place >= strips.places()) return;
+    const int step = static_cast<int>(blockIdx.y) - strips.lookAhead;
+    const auto slotIn = [&](int z, int row) {
+        const int x = strips.xOf(place);
+        const int y = strips.yOf(place) + row;
+        return x < 0 || y < 0 || y >= k.shape.y || z < 0 || z >= k.shape.z ? -1 : k.slots.data[k.shape.at(x, y, z)];
+    };
+    const auto slotAt = [&](int row) { return slotIn(step - Radius, row); };
+    const auto gainAt = [&](int row) { return __float_as_int(k.gain.data[max(slotAt(row), 0)]); };
+    auto& entry = strips.table[blockIdx.y * strips.entriesPerPlane() + place / warp];
+    unsigned inMask = 0;
 #pragma unroll
-        for (int i = 0; i < rowsPerThread; ++i) {
-            const int y = top + threadIdx.y * rowsPerThread + i;
-            slots[i] = z < Radius || x >= k.shape.x || y >= k.shape.y
-                           ? -1
-                           : __ldg(k.slots.data + (z - Radius) * plane + y * k.shape.x + x);
-        }
-        if (z < k.shape.z) {
+    for (int i = 0; i < strips.loads; ++i) inMask |= slotIn(step + strips.lookAhead, i - Radius) >= 0 ? 1U << i : 0;
+    entry.inMask[place % warp] = inMask;
 #pragma unroll
-            for (int i = 0; i < loads; ++i) {
-                if (places[i] >= 0)
-                    raw[(threadIdx.y + i * blockDim.y) * rawPitch + x] = comingSlots[i] < 0 ? 0 : coming[i];
-            }
-            fetch(z + 1);
-            __syncthreads();
-            const math::Uniform<count> xTaps(allTaps[0]);
+    for (int i = 0; i < Rows; i += 2)
+        entry.outputs[i / 2][place % warp] = {slotAt(i), gainAt(i), slotAt(i + 1), gainAt(i + 1)};
+}
+
+/// Makes the compiler keep an address in registers, which it would otherwise work out anew from its parts at each use.
+template <class T> __device__ T* kept(T* address) {
+    asm volatile("" : "+l"(address));
+    return address;
+}
+
+/// Reads and writes each voxel once. Per plane, a thread filters its column along y as it comes from memory, along x
+/// through shared memory, and along z by adding it to the planes that are pending in its registers. `Radius` threads at
+/// each end of a block only serve their neighbours.
+template <int Radius, int Rows, int Width, int Scans, int Blocks>
+__global__ void __launch_bounds__(Width* Scans, Blocks)
+    smoothFused(In volumes, Out smoothed, const __grid_constant__ Strips<Radius, Rows> strips) {
+    constexpr int count = strips.count;
+    constexpr int packed = Rows % 4 == 0 ? 4 : 2;
+    __shared__ Pack<packed> lines[2][Scans][Rows / packed][Width + 2 * Radius];
+    const Shape shape = strips.shape;
+    const int place = min(blockIdx.x * (Width - 2 * Radius) + threadIdx.x, strips.places() - 1);
+    const Index scan = min(Index{blockIdx.y} * Scans + threadIdx.y, volumes.rows - 1);
+    const bool writes =
+        threadIdx.x >= Radius && threadIdx.x < Width - Radius && scan == blockIdx.y * Scans + threadIdx.y;
+    const float* column = volumes.row(scan) + shape.at(strips.xOf(place), strips.yOf(place) - Radius, 0);
+    float* out = kept(smoothed.row(scan));
+    if (blockIdx.x == 0 && smoothed.columns + threadIdx.x < roundUp(smoothed.columns, rowPadding))
+        out[smoothed.columns + threadIdx.x] = 0;
+    const auto* entry = strips.table + place / warp;
+    const unsigned* nextInMask = entry->inMask + place % warp;
+    const int4* nextOutputs = entry[strips.lookAhead * strips.entriesPerPlane()].outputs[0] + place % warp;
+    const int entryWords = strips.entriesPerPlane() * (sizeof *entry / sizeof(unsigned));
+    const auto takeMask = [&] {
+        const unsigned inMask = __ldg(nextInMask);
+        nextInMask += entryWords;
+        return inMask;
+    };
+
+    float coming[strips.loads];
+    const auto fetch = [&](unsigned inMask) {
+#pragma unroll
+        for (int i = 0; i < strips.loads; ++i, column = kept(column + shape.x))
+            coming[i] = (inMask >> i & 1) != 0 ? __ldg(column) : 0;
+        column += shape.x * (shape.y - strips.loads);
+    };
+    fetch(takeMask());
+    unsigned nextMask = takeMask();
+    float pending[Rows][count - 1] = {};
 #pragma unroll 1
-            for (int row = firstRow; row < haloRows; row += 4 * blockDim.y) {
-                const math::Uniform<2 * lead + 4> window(raw + row * rawPitch + first - lead);
-                Pack<4> sums{};
+    for (int z = 0; z < shape.z + Radius; ++z) {
+        auto& line = lines[z & 1][threadIdx.y];
 #pragma unroll
-                for (int i = 0; i < 4 * count; ++i) sums[i % 4] += xTaps[i / 4] * window[lead - Radius + i / 4 + i % 4];
-                sums.store(alongX + row * pitch + first);
-            }
+        for (int first = 0; first < Rows; first += packed) {
+            Pack<packed> alongY{};
+#pragma unroll
+            for (int i = 0; i < packed * count; ++i)
+                alongY[i % packed] += strips.taps[1][i / packed] * coming[first + i % packed + i / packed];
+            line[first / packed][threadIdx.x + Radius] = alongY;
         }
+        fetch(nextMask);
+        nextMask = takeMask();
+        int4 outputs[Rows / 2];
 #pragma unroll
-        for (int i = 0; i < rowsPerThread; ++i) gains[i] = __ldg(k.gain.data + max(slots[i], 0));
-        if (z < k.shape.z) {
-            __syncthreads();
-            const math::Uniform<count> yTaps(allTaps[1]);
+        for (int i = 0; i < Rows / 2; ++i) outputs[i] = __ldg(nextOutputs + i * warp);
+        nextOutputs += entryWords / 4;
+        __syncthreads();
+
 #pragma unroll
-            for (int row = 0; row < rowsPerThread + 2 * Radius; ++row) {
-                const float value = alongX[(threadIdx.y * rowsPerThread + row) * pitch + x];
+        for (int first = 0; first < Rows; first += packed) {
+            Pack<packed> alongX{};
 #pragma unroll
-                for (int i = 0; i < rowsPerThread; ++i) {
-                    if (row - i >= 0 && row - i < count) alongY[i] += yTaps[row - i] * value;
-                }
+            for (int tap = 0; tap < count; ++tap) {
+                const Pack<packed> neighbour = line[first / packed][threadIdx.x + tap];
+#pragma unroll
+                for (int i = 0; i < packed; ++i) alongX[i] += strips.taps[0][tap] * neighbour[i];
             }
-        }
-        const math::Uniform<count> zTaps(allTaps[2]);
 #pragma unroll
-        for (int i = 0; i < rowsPerThread; ++i) {
+            for (int row = first; row < first + packed; ++row) {
+                const float value = alongX[row - first];
+                const float done = strips.taps[2][0] * value + pending[row][0];
 #pragma unroll
-            for (int j = 0; j < count; ++j)
-                pending[i][j] = zTaps[j] * alongY[i] + (j + 1 < count ? pending[i][j + 1] : 0);
-            if (slots[i] >= 0) out[slots[i]] = pending[i][0] * gains[i];
+                for (int j = 1; j < count; ++j)
+                    pending[row][j - 1] = strips.taps[2][j] * value + (j + 1 < count ? pending[row][j] : -0.F);
+                const int4 two = outputs[row / 2];
+                const int slot = row % 2 == 0 ? two.x : two.z;
+                const float scaled = done * __int_as_float(row % 2 == 0 ? two.y : two.w);
+                if (float* to = kept(out + slot); writes && slot >= 0) __stcs(to, scaled);
+            }
         }
     }
 }
 
-template <int Radius> void launchFused(Device& device, const Smooth& k) {
-    const int pitch = static_cast<int>(roundUp(k.shape.x, 4));
-    const int strips = fusedThreads / pitch;
-    const int bands = static_cast<int>(divideUp(k.shape.y, strips * rowsPerThread));
-    const int evenStrips = std::max(2, static_cast<int>(divideUp(k.shape.y, bands * rowsPerThread)));
-    const int bandRows = evenStrips * rowsPerThread;
-    const Index lead = roundUp(Radius, 4);
-    const Index floats = (bandRows + 2 * Radius) * (2 * pitch + lead) + lead;
-    device.launch(smoothFused<Radius>,
-                  {dim3(bands, k.volumes.rows), dim3(pitch, evenStrips), floats * Index{sizeof(float)}}, k, bandRows,
-                  pitch);
+template <int Radius, int Rows, int Width = 256, int Scans = 2, int Blocks = 1>
+void launchFused(Device& device, const Smooth& k) {
+    using Layout = Strips<Radius, Rows>;
+    Layout strips{k.shape};
+    for (int axis = 0; axis < 3; ++axis)
+        std::ranges::copy(rowOf(k.taps[axis]), strips.taps[axis] + Radius - k.taps[axis].columns / 2);
+    const int steps = Layout::lookAhead + k.shape.z + Radius;
+    const Index entries = Index{strips.entriesPerPlane()} * steps;
+    strips.table = reinterpret_cast<Layout::Entry*>(
+        device.workspace(entries, sizeof(typename Layout::Entry) / sizeof(float)).data);
+    device.launch(fillStrips<Radius, Rows>, {dim3(blocksFor(strips.places(), copyThreads), steps), copyThreads}, k,
+                  strips);
+    const dim3 blocks(blocksFor(strips.places() - 2 * Radius, Width - 2 * Radius), blocksFor(k.volumes.rows, Scans));
+    device.launch(smoothFused<Radius, Rows, Width, Scans, Blocks>, {blocks, dim3(Width, Scans)}, k.volumes, k.smoothed,
+                  strips);
+}
+
+void trial(Device& device, const Smooth& k) {
+    const char* v = getenv("V");
+    switch (v ? atoi(v) : 0) {
+    case 0: return launchFused<5, 6, 256, 2, 1>(device, k);
+    case 1: return launchFused<5, 6, 256, 1, 2>(device, k);
+    case 2: return launchFused<5, 6, 128, 2, 2>(device, k);
+    case 3: return launchFused<5, 6, 128, 1, 4>(device, k);
+    case 4: return launchFused<5, 4, 256, 1, 3>(device, k);
+    case 5: return launchFused<5, 4, 320, 1, 2>(device, k);
+    case 6: return launchFused<5, 8, 192, 1, 2>(device, k);
+    case 7: return launchFused<5, 8, 128, 1, 3>(device, k);
+    case 8: return launchFused<5, 8, 192, 2, 1>(device, k);
+    case 9: return launchFused<5, 10, 256, 1, 1>(device, k);
+    case 10: return launchFused<5, 10, 128, 1, 2>(device, k);
+    case 11: return launchFused<5, 4, 256, 1, 2>(device, k);
+    }
 }
 
 } // namespace
 
 void run(Device& device, const Smooth& k) {
     const Index radius = std::max({k.taps[0].columns, k.taps[1].columns, k.taps[2].columns}) / 2;
-    const bool fused =
-        radius > 0 && radius <= 6 && !k.packed && k.shape.x <= widestFused && k.smoothed.data != k.volumes.data;
+    const bool fused = radius > 0 && radius <= 12 && !k.packed && k.smoothed.data != k.volumes.data;
     const Index atOnce = fused ? 32768 : scansAtOnce(device, k.shape.voxels());
     for (Index first = 0; first < k.volumes.rows; first += atOnce) {
         Smooth part = k;
         part.volumes = k.volumes.slice(first, std::min(atOnce, k.volumes.rows - first));
         part.smoothed = k.smoothed.slice(first, part.volumes.rows);
         if (!fused) smoothInPasses(device, part);
-        else if (radius <= 4) launchFused<4>(device, part);
-        else if (radius <= 5) launchFused<5>(device, part);
-        else launchFused<6>(device, part);
+        else if (radius <= 3) launchFused<3, 8>(device, part);
+        else if (radius <= 5) trial(device, part);
+        else if (radius <= 8) launchFused<8, 4>(device, part);
+        else launchFused<12, 2>(device, part);
     }
 }
 

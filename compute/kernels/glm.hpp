@@ -32,7 +32,7 @@ struct ResidualCorrelation {
     In basisRows; ///< rank × scans
     In projections;
     In correction; ///< optional, (lags + 1)²: from the residuals' autocovariance to the noise's
-    In skipped;    ///< optional, 2 × voxels: first and last scan of a stretch that is levelled with the rest first
+    In skipped; ///< optional, for residuals: 2 × voxels, the first and last of scans that are levelled with the rest
     Out correlation;
     Out squares; ///< optional: the sum of squares
     Out weight;  ///< optional: what to pool the voxel with; the correlations are then multiplied by it

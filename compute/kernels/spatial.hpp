@@ -12,7 +12,7 @@ struct Smooth {
     Shape shape;
     Indices voxels; ///< the grid index of each voxel of the mask, ascending
     Indices slots;  ///< for each grid index, its place in `voxels` or −1
-    In taps[3];     ///< per axis, an odd number
+    In taps[3];     ///< per axis, an odd number; always on the host
     In gain;        ///< per voxel of the mask
     Out smoothed;
 

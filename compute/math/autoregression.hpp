@@ -42,36 +42,64 @@ template <class F> BOLDSCOPE_SHARED F correlationOf(F covariance, F variance) {
     return select(variance > F(tiny), min(max(covariance / max(variance, F(tiny)), F(-1.F)), F(1.F)), F(0.F));
 }
 
-/// Fits a step over scans [first, last] and subtracts it.
-template <class F> BOLDSCOPE_SHARED void level(Scratch<F> signal, int scans, F first, F last) {
-    F inside(0.F);
-    for (int scan = 0; scan < scans; ++scan) {
-        const F now(static_cast<float>(scan));
-        inside = inside + select((now >= first) && (now <= last), signal[scan], F(0.F));
+/// The least-squares step over the scans that a kernel skips, in a series whose mean is 0.
+template <class F> class Step {
+public:
+    BOLDSCOPE_SHARED Step(const ResidualCorrelation& k, Index voxel, Scratch<F> stretch) {
+        if (!k.skipped.given()) return;
+        first_ = at<F>(k.skipped, 0, voxel);
+        last_ = at<F>(k.skipped, 1, voxel);
+        F sum(0.F);
+        for (int start = 0; start < k.series.rows; start += stretchScans) {
+            loadStretch(k.series, voxel, F(0.F), start, stretch);
+            for (int i = 0; i < stretchScans; ++i) sum = sum + select(covers(start + i), stretch[i], F(0.F));
+        }
+        const F width = max(last_ - first_ + F(1.F), F(1.F));
+        inside_ = sum / width;
+        outside_ = -sum / max(F(static_cast<float>(k.series.rows)) - width, F(1.F));
     }
-    const F width = max(last - first + F(1.F), F(1.F));
-    const F outsideMean = -inside / max(F(static_cast<float>(scans)) - width, F(1.F));
-    for (int scan = 0; scan < scans; ++scan) {
-        const F now(static_cast<float>(scan));
-        signal.set(scan, signal[scan] - select((now >= first) && (now <= last), inside / width, outsideMean));
+    BOLDSCOPE_SHARED void subtractFrom(Scratch<F> stretch, int start, int scans) const {
+        for (int i = 0; i < stretchScans && start + i < scans; ++i)
+            stretch.set(i, stretch[i] - select(covers(start + i), inside_, outside_));
     }
-}
+
+private:
+    BOLDSCOPE_SHARED auto covers(int scan) const {
+        const F now(static_cast<float>(scan));
+        return (now >= first_) && (now <= last_);
+    }
+
+    F first_ = F(0.F);
+    F last_ = F(0.F);
+    F inside_ = F(0.F);
+    F outside_ = F(0.F);
+};
 
 BOLDSCOPE_SHARED VoxelWork workOf(const ResidualCorrelation& k) {
-    return {k.series.columns, inBlocks(k.series.rows) + 2 * inBlocks(k.correlation.rows + 1) + rowsOf(k.projections)};
+    return {k.series.columns, 2 * inBlocks(k.correlation.rows + 1) + stretchScans + rowsOf(k.projections)};
 }
 
-template <class F> BOLDSCOPE_SHARED void apply(const ResidualCorrelation& k, Index voxel, Scratch<F> signal) {
-    const int scans = inBlocks(k.series.rows);
+template <class F> BOLDSCOPE_SHARED void apply(const ResidualCorrelation& k, Index voxel, Scratch<F> covariance) {
     const int lags = inBlocks(k.correlation.rows + 1);
-    const Scratch<F> covariance = signal.from(scans + lags);
-    const Scratch<F> projections = covariance.from(lags);
-    loadSeries(k.series, voxel, k.projections.given(), signal);
-    signal.clear(rowsOf(k.series), scans + lags);
+    const Scratch<F> window = covariance.from(lags);
+    const Scratch<F> stretch = window.from(lags);
+    const Scratch<F> projections = stretch.from(stretchScans);
+    covariance.clear(0, 2 * lags);
     projections.fill(k.projections, voxel);
-    subtractFit(signal, k.basisRows, projections);
-    if (k.skipped.given()) level(signal, rowsOf(k.series), at<F>(k.skipped, 0, voxel), at<F>(k.skipped, 1, voxel));
-    correlate(signal, scans, signal, covariance, lags);
+    const F offset = offsetOf<F>(k.series, voxel, k.projections.given());
+    const Step<F> step(k, voxel, stretch);
+    for (int start = 0; start < k.series.rows; start += stretchScans) {
+        loadStretch(k.series, voxel, offset, start, stretch);
+        subtractFit(stretch, start, k.basisRows, projections);
+        if (k.skipped.given()) step.subtractFrom(stretch, start, rowsOf(k.series));
+        for (int lag = 0; lag < lags; lag += filterBlock) {
+            const auto sums = correlate(stretch, stretchScans, stretch.from(1 - filterBlock - lag));
+            BOLDSCOPE_UNROLL
+            for (int i = 0; i < filterBlock; ++i)
+                covariance.set(lag + i, covariance[lag + i] + sums[filterBlock - 1 - i]);
+        }
+        slide(window, lags);
+    }
     const F variance = corrected(k.correction, 0, covariance);
     // A voxel that happens to have much slow noise also has a large variance to divide by, so a plain mean of
     // correlations is too white. This weight divides by the variance of a roughly whitened series instead.
@@ -85,7 +113,7 @@ template <class F> BOLDSCOPE_SHARED void apply(const ResidualCorrelation& k, Ind
 }
 
 BOLDSCOPE_SHARED VoxelWork workOf(const ProjectWhitened& k) {
-    return {k.series.columns, inBlocks(k.series.rows) + 6 * inBlocks(k.out.filter.rows) + filterBlock};
+    return {k.series.columns, 3 * inBlocks(k.out.filter.rows) + stretchScans + static_cast<int>(k.basis.columns)};
 }
 
 /// The exact precision of a stationary autoregression is AᵀA − BᵀB (Gohberg–Semencul): A is the filter started from
@@ -94,37 +122,50 @@ template <class F> BOLDSCOPE_SHARED void apply(const ProjectWhitened& k, Index v
     const int order = rowsOf(k.correlation);
     const int scans = rowsOf(k.series);
     const int taps = inBlocks(order + 1);
-    const Scratch<F> reversed = filter.from(taps);
-    const Scratch<F> overhang = reversed.from(taps);
-    const Scratch<F> padded = overhang.from(taps);
-    const Scratch<F> signal = padded.from(order);
-    filter.clear(0, 3 * taps + order);
+    // The window holds the history of A y, that of y, and a stretch. Aᵀ looks ahead, so its output lags by `taps`.
+    const Scratch<F> window = filter.from(taps);
+    const Scratch<F> projections = window.from(2 * taps + stretchScans);
+    const auto addProjections = [&](Scratch<F> values, int first, int end) {
+        project(values, k.basis.slice(first, end - first),
+                [&](int column, F value) { projections.set(column, projections[column] + value); });
+    };
+    filter.clear(0, taps);
+    projections.clear(0, static_cast<int>(k.basis.columns));
     const F weight = max(at<F>(k.weight, 0, voxel), F(tiny));
-    for (int i = 0; i < order; ++i) overhang.set(i, at<F>(k.correlation, i, voxel) / weight);
-    fitFilter(overhang, order, filter);
-    for (int i = 0; i <= order; ++i) {
-        reversed.set(i, filter[order - i]);
-        put(k.out.filter, i, voxel, filter[i]);
-    }
+    for (int i = 0; i < order; ++i) window.set(i, at<F>(k.correlation, i, voxel) / weight);
+    fitFilter(window, order, filter);
+    for (int i = 0; i <= order; ++i) put(k.out.filter, i, voxel, filter[i]);
 
-    loadSeries(k.series, voxel, true, signal);
-    signal.clear(scans, inBlocks(scans) + taps + filterBlock);
-    for (int m = 0; m < order; ++m) {
-        F sum(0.F);
-        for (int j = 0; j < order - m; ++j) sum = filter[m + 1 + j] * signal[j] + sum;
-        overhang.set(m, sum);
-    }
-    correlate(reversed, taps, padded, padded, scans);
-    padded.clear(scans, inBlocks(scans) + taps + filterBlock);
-    put(k.out.squares, 0, voxel, sumOfSquares(padded, scans) - sumOfSquares(overhang, order));
+    const F offset = offsetOf<F>(k.series, voxel, true);
+    const Scratch<F> overhang = window.from(taps);
+    const auto overhangOf = [&](Scratch<F> in, Scratch<F> out) {
+        for (int m = 0; m < order; ++m) {
+            F sum(0.F);
+            for (int j = 0; j < order - m; ++j) sum = filter[m + 1 + j] * in[j] + sum;
+            out.set(m, sum);
+        }
+    };
+    for (int scan = 0; scan < order; ++scan) window.set(scan, offset - at<F>(k.series, scan, voxel));
+    overhangOf(window, overhang);
+    F squares = -sumOfSquares(overhang, order);
+    overhangOf(overhang, window); // B is symmetric
+    addProjections(window, 0, order);
 
-    correlate(filter, taps, padded, padded, scans);
-    for (int j = 0; j < order; ++j) {
-        F sum = padded[j];
-        for (int m = 0; m < order - j; ++m) sum = sum - filter[m + 1 + j] * overhang[m];
-        padded.set(j, sum);
+    window.clear(0, 2 * taps);
+    const Scratch<F> whitened = window.from(taps);
+    for (int start = 0; start < scans + taps; start += stretchScans) {
+        loadStretch(k.series, voxel, offset, start, whitened.from(taps));
+        filterStretch(filter, taps, whitened);
+        whitened.clear(start < scans ? scans - start : 0, stretchScans);
+        squares = squares + sumOfSquares(whitened, stretchScans);
+        correlate(filter, taps, window, window, stretchScans);
+        const int first = start < taps ? 0 : start - taps;
+        const int end = start - taps + stretchScans;
+        addProjections(window.from(first - start + taps), first, end < scans ? end : scans);
+        slide(window, 2 * taps);
     }
-    project(padded, k.basis, [&](int column, F value) { put(k.out.projections, column, voxel, value); });
+    put(k.out.squares, 0, voxel, squares);
+    for (int column = 0; column < k.basis.columns; ++column) put(k.out.projections, column, voxel, projections[column]);
 }
 
 BOLDSCOPE_SHARED VoxelWork workOf(const ProjectWhitenedAr1& k) { return {k.series.columns, rowsOf(k.lagGram) + 5}; }

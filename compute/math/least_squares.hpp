@@ -49,23 +49,37 @@ private:
     F lastShare_ = F(0.F);
 };
 
-/// Copies a series, minus its first value if it is to be centred, and returns what was subtracted.
-template <class F> BOLDSCOPE_SHARED F loadSeries(In series, Index voxel, bool centred, Scratch<F> out) {
-    const F offset = centred ? at<F>(series, 0, voxel) : F(0.F);
-    for (int scan = 0; scan < series.rows; ++scan) {
+template <class F> BOLDSCOPE_SHARED F offsetOf(In series, Index voxel, bool centred) {
+    return centred ? at<F>(series, 0, voxel) : F(0.F);
+}
+
+/// Copies the stretch from scan `first` on, less the offset. Past the series' end it is 0.
+template <class F> BOLDSCOPE_SHARED void loadStretch(In series, Index voxel, F offset, int first, Scratch<F> out) {
+    const float* next = series.row(first) + voxel;
+    const int count = rowsOf(series) - first;
+    Registers<F, stretchScans> values; // so that all loads are under way before the first is needed
+    BOLDSCOPE_UNROLL
+    for (int i = 0; i < stretchScans; ++i, next += series.stride) {
 #ifndef __CUDACC__
         // Scans lie pages apart, where the processor's own prefetcher does not look.
-        __builtin_prefetch(series.row(scan) + voxel + rowPadding, 0, 2);
+        __builtin_prefetch(next + rowPadding, 0, 2);
 #endif
-        out.set(scan, at<F>(series, scan, voxel) - offset);
+        values[i] = i < count ? load<F>(next) : offset;
     }
-    return offset;
+    BOLDSCOPE_UNROLL
+    for (int i = 0; i < stretchScans; ++i) out.set(i, values[i] - offset);
+}
+
+template <class F> BOLDSCOPE_SHARED void loadSeries(In series, Index voxel, F offset, Scratch<F> out) {
+    for (int first = 0; first < series.rows; first += stretchScans)
+        loadStretch(series, voxel, offset, first, out.from(first));
 }
 
 template <class F, class Take> BOLDSCOPE_SHARED void project(Scratch<F> signal, In basis, Take&& take) {
     for (int first = 0; first < basis.columns; first += filterBlock) {
         Registers<F, filterBlock> sums;
-        for (int scan = 0; scan < basis.rows; ++scan) sums.addScaled(signal[scan], basis.row(scan) + first);
+        const float* row = basis.data + first;
+        for (int scan = 0; scan < rowsOf(basis); ++scan, row += basis.stride) sums.addScaled(signal[scan], row);
         BOLDSCOPE_UNROLL
         for (int i = 0; i < filterBlock; ++i) {
             if (first + i < basis.columns) take(first + i, sums[i]);
@@ -73,39 +87,49 @@ template <class F, class Take> BOLDSCOPE_SHARED void project(Scratch<F> signal, 
     }
 }
 
-/// Subtracts the fit from a signal that is zero from its end to the next whole block, as the result then is.
-template <class F> BOLDSCOPE_SHARED void subtractFit(Scratch<F> signal, In basisRows, Scratch<F> projections) {
-    for (int first = 0; first < basisRows.columns; first += filterBlock) {
+/// Subtracts the fit from the stretch that starts at scan `start`. The basis's padding keeps what is past the end 0.
+template <class F>
+BOLDSCOPE_SHARED void subtractFit(Scratch<F> stretch, int start, In basisRows, Scratch<F> projections) {
+    for (int first = 0; first < stretchScans && basisRows.given(); first += filterBlock) {
         Registers<F, filterBlock> fitted;
-        for (int column = 0; column < basisRows.rows; ++column) {
-            fitted.addScaled(projections[column], basisRows.row(column) + first);
-        }
+        const float* row = basisRows.data + start + first;
+        for (int column = 0; column < rowsOf(basisRows); ++column, row += basisRows.stride)
+            fitted.addScaled(projections[column], row);
         BOLDSCOPE_UNROLL
-        for (int i = 0; i < filterBlock; ++i) signal.set(first + i, signal[first + i] - fitted[i]);
+        for (int i = 0; i < filterBlock; ++i) stretch.set(first + i, stretch[first + i] - fitted[i]);
     }
 }
 
 BOLDSCOPE_SHARED VoxelWork workOf(const Residuals& k) {
-    return {k.series.columns,
-            inBlocks(k.series.rows) + 2 * inBlocks(k.filter.rows) + filterBlock + rowsOf(k.projections)};
+    return {k.series.columns, 2 * inBlocks(k.filter.rows) + stretchScans + rowsOf(k.projections)};
 }
 
-template <class F> BOLDSCOPE_SHARED void apply(const Residuals& k, Index voxel, Scratch<F> signal) {
+template <class F> BOLDSCOPE_SHARED void apply(const Residuals& k, Index voxel, Scratch<F> filter) {
     const int taps = inBlocks(k.filter.rows);
-    const int end = inBlocks(k.series.rows) + taps + filterBlock;
-    const Scratch<F> reversed = signal.from(end);
-    const Scratch<F> projections = reversed.from(taps);
-    loadSeries(k.series, voxel, k.centred, signal);
-    signal.clear(rowsOf(k.series), end + taps);
+    const Scratch<F> window = filter.from(taps);
+    const Scratch<F> projections = window.from(taps + stretchScans);
+    filter.clear(0, 2 * taps);
+    filter.fill(k.filter, voxel);
     projections.fill(k.projections, voxel);
-    subtractFit(signal, k.basisRows, projections);
-    const int outputs = rowsOf(k.residuals);
-    if (k.filter.given()) {
-        for (int i = 0; i < k.filter.rows; ++i) reversed.set(i, at<F>(k.filter, k.filter.rows - 1 - i, voxel));
-        correlate(reversed, taps, signal, signal, outputs);
+    const F offset = offsetOf<F>(k.series, voxel, k.centred);
+    const int lost = rowsOf(k.series) - rowsOf(k.residuals);
+    F squares(0.F);
+    for (int first = 0; first < k.series.rows; first += stretchScans) {
+        loadStretch(k.series, voxel, offset, first, window.from(taps));
+        subtractFit(window.from(taps), first, k.basisRows, projections);
+        if (k.filter.given()) filterStretch(filter, taps, window);
+        for (int scan = first < lost ? lost : first; scan < first + stretchScans && scan < k.series.rows; ++scan) {
+            squares = window[scan - first] * window[scan - first] + squares;
+            put(k.residuals, scan - lost, voxel, window[scan - first]);
+        }
+        slide(window, taps);
     }
-    const F scale = k.length > 0 ? tStatistic(F(k.length), sumOfSquares(signal, outputs)) : F(1.F);
-    for (int scan = 0; scan < outputs; ++scan) put(k.residuals, scan, voxel, scale * signal[scan]);
+    const F scale = tStatistic(F(k.length), squares);
+    for (int first = 0; first < k.residuals.rows && k.length > 0; first += stretchScans) {
+        loadStretch(k.residuals, voxel, F(0.F), first, window);
+        for (int i = 0; i < stretchScans && first + i < k.residuals.rows; ++i)
+            put(k.residuals, first + i, voxel, scale * window[i]);
+    }
 }
 
 } // namespace boldscope::math

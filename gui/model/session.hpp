@@ -32,6 +32,8 @@ public:
 
     /// Images, events, a folder, a study or an analysis.json.
     void open(const QStringList& paths);
+    /// Whether these would be added to the open analysis, as a T1 or a table is, and not replace it.
+    static bool joinOpenData(const QStringList& paths);
     void start(Settings settings);
     void openDemo(Settings settings);
     void set(const std::string& parameter, const Settings::List& values);

@@ -24,7 +24,16 @@ Settings withoutData(const Settings& settings) {
     return rest;
 }
 
+bool isT1(const std::string& path) { return lowered(stemOf(path)).ends_with("t1w"); }
+
 } // namespace
+
+bool Session::joinOpenData(const QStringList& paths) {
+    return std::ranges::all_of(paths, [](const QString& name) {
+        const Path path = name.toStdString();
+        return isT1(path) || !(isImagePath(path) || path.extension() == ".json" || std::filesystem::is_directory(path));
+    });
+}
 
 void Session::open(const QStringList& paths) {
     if (paths.empty()) return;
@@ -54,7 +63,6 @@ void Session::open(const QStringList& paths) {
 }
 
 void Session::openImages(const Settings::List& images, const Settings::List& tables) {
-    const auto isT1 = [](const std::string& path) { return lowered(stemOf(path)).ends_with("t1w"); };
     Settings::List data = images;
     std::erase_if(data, isT1);
     Settings next = data.empty() ? settings_ : withoutData(settings_);
@@ -160,7 +168,10 @@ void Session::save(const Path& file, const std::string& view) {
         return;
     }
     inBackground([this, file, view, results = results_](Pipeline&, const Monitor&) {
-        writeFileAtomically(file, formatManifest(*results, {results->settings, view}, file.parent_path()));
+        writeFileAtomically(
+            file,
+            formatManifest(*results, {.settings = results->settings, .view = view, .inputs = fingerprintsOf(*results)},
+                           file.parent_path()));
         return [this, file, results] {
             saved_ = results->settings;
             Q_EMIT notice("Saved " + text(file));

@@ -27,6 +27,7 @@ void ViewState::takeResults() {
         restoredUnderlay_.reset();
     }
     scene_.overlay = fresh.overlay;
+    scene_.outline = fresh.outline;
     scene_.brain = fresh.brain;
     scene_.oriented = fresh.oriented;
     selectedCluster_ = 0;

@@ -14,6 +14,8 @@
 namespace boldscope::gui {
 namespace {
 
+constexpr int mostRowsShown = 8;
+
 std::string contrastName(const std::string& definition) { return trimmed(definition.substr(0, definition.find('='))); }
 
 } // namespace
@@ -21,7 +23,7 @@ std::string contrastName(const std::string& definition) { return trimmed(definit
 ContrastEditor::ContrastEditor(Session& session)
     : session_(session), list_(new QListWidget), line_(new QLineEdit), completer_(new QCompleter(this)) {
     list_->setObjectName("contrasts");
-    list_->setFixedHeight(104);
+    list_->hide();
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     list_->setToolTip(tip("Click to show, double-click to edit, Delete to remove."));
     line_->setObjectName("contrast");
@@ -79,6 +81,8 @@ void ContrastEditor::refresh() {
         if (session_.shown() != nullptr && rows[row].second == text(session_.shown()->map->name))
             list_->setCurrentRow(row);
     }
+    list_->setFixedHeight(std::min(list_->count(), mostRowsShown) * list_->sizeHintForRow(0) + 4 * list_->frameWidth());
+    list_->setVisible(list_->count() > 0);
 }
 
 void ContrastEditor::complete() {

@@ -11,6 +11,7 @@
 #include <QToolButton>
 #include <QWheelEvent>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace boldscope::gui {
 namespace {

@@ -38,14 +38,17 @@ void addViewMenu(QMainWindow& window, ViewState& view) {
         action->setChecked(state());
         QObject::connect(&view, &ViewState::sceneChanged, action, [=] { action->setChecked(state()); });
         bar.addAction(action);
+        return action;
     };
     constexpr std::array layouts{"Slices and &3-D", "&One slice", "&Lightbox", "&Glass brain"};
+    constexpr std::array shortNames{"Three", "One", "Lightbox", "Glass"}; // the bar must fit a small screen
     for (int index = 0; index < std::ssize(layouts); ++index) {
         const auto layout = static_cast<Layout>(index);
         toggle(
             layouts.at(index), QString("Ctrl+%1").arg(index + 1),
             [=, &view] { return view.framing().layout == layout; },
-            [=, &view] { view.frame([=](Framing& framing) { framing.layout = layout; }); });
+            [=, &view] { view.frame([=](Framing& framing) { framing.layout = layout; }); })
+            ->setIconText(shortNames.at(index));
     }
     bar.addAction(menu.addAction("Next &axis", Qt::CTRL | Qt::Key_T, &window,
                                  [&] { view.frame([](Framing& framing) { framing.axis = (framing.axis + 1) % 3; }); }));

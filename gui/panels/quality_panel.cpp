@@ -101,6 +101,14 @@ std::optional<Scene> QualityPanel::scanScene(const Results& results, bool realig
     return std::nullopt;
 }
 
+// So that the cursor stays on the same anatomy when the map is in MNI space.
+void QualityPanel::placeWithMap(Scene& scene, const Results& results) const {
+    scene.oriented = view_.ownScene().oriented;
+    if (scene.layers[0].image->geometry.space == Space::Mni && !scene.brain.isEmpty()) return;
+    scene.brain = view_.ownScene().brain;
+    for (Layer& layer : scene.layers) layer.fromWorld = results.toRuns(*session_.shown());
+}
+
 void QualityPanel::showInViewer() {
     const Shared<Results> results = session_.results();
     const int chosen = results && results->plans ? showing_->currentIndex() : Map;
@@ -125,8 +133,7 @@ void QualityPanel::showInViewer() {
                     .arg(step.agreement, 0, 'f', 2)
                     .arg(step.good ? "good" : "too poor");
     }
-    if (scene && scene->brain.isEmpty()) scene->brain = results->masked->mask.bounds();
-    if (scene) scene->oriented = view_.ownScene().oriented;
+    if (scene) placeWithMap(*scene, *results);
     view_.preview(title, scene);
 }
 

@@ -25,6 +25,7 @@ private:
     void plot(const Results& results);
     void goToScan(int scan);
     void showInViewer();
+    void placeWithMap(Scene& scene, const Results& results) const;
     std::optional<Scene> scanScene(const Results& results, bool realigned) const;
 
     Plot* motion_ = new Plot;

@@ -3,6 +3,8 @@
 namespace boldscope::gui {
 namespace {
 
+constexpr Index mostVoxelsAveraged = 500;
+
 std::vector<Plot::Line> linesOf(const std::vector<TimeCourse::Curve>& curves) {
     std::vector<Plot::Line> lines;
     for (const auto& curve : curves) lines.push_back({curve.name, curve.x, curve.y, seriesColour(lines.size())});
@@ -14,10 +16,12 @@ std::vector<Plot::Line> linesOf(const std::vector<TimeCourse::Curve>& curves) {
 TimeCourse currentTimeCourse(const Session& session, const ViewState& view) {
     const Results& results = *session.results();
     const MapResult& shown = *session.shown();
-    if (view.selectedCluster() == 0) return timeCourseOf(results, {results.fittedSlotAt(view.cursor())});
+    const auto slotAt = [&](const Point& world) { return results.masked->mask.slotAt(results.toRuns(shown) * world); };
+    if (view.selectedCluster() == 0) return timeCourseOf(results, {slotAt(view.cursor())});
+    const auto& slots = shown.thresholded->clusters[view.selectedCluster() - 1].slots;
     std::vector<Index> members;
-    for (const int slot : shown.thresholded->clusters[view.selectedCluster() - 1].slots)
-        members.push_back(results.fittedSlotAt(shown.mask->geometry.worldOf(shown.mask->voxels[slot])));
+    for (std::size_t i = 0; i < slots.size(); i += divideUp(std::ssize(slots), mostVoxelsAveraged))
+        members.push_back(slotAt(shown.mask->geometry.worldOf(shown.mask->voxels[slots[i]])));
     return timeCourseOf(results, members);
 }
 

@@ -113,9 +113,11 @@ void BrainView::rebuild() {
     const Geometry& grid = overlay.z.geometry;
     if (!framed_.isApprox(scene.brain)) {
         framed_ = scene.brain;
-        const int step = std::clamp(static_cast<int>(4.5 / grid.voxelSize().maxCoeff()), 1,
-                                    std::min({grid.shape.x, grid.shape.y, grid.shape.z}));
-        setSurface(*brain_, grid, step, 1, 0.35, [&](Index voxel) { return overlay.z.values[voxel] != 0; });
+        const Image brain = scene.outline->filled();
+        const Shape shape = brain.geometry.shape;
+        const int step = std::clamp(static_cast<int>(4.5 / brain.geometry.voxelSize().maxCoeff()), 1,
+                                    std::min({shape.x, shape.y, shape.z}));
+        setSurface(*brain_, brain.geometry, step, 1, 0.35, [&](Index voxel) { return brain.values[voxel] != 0; });
         vtkCamera& camera = *renderer_->GetActiveCamera();
         camera.SetViewAngle(30);
         camera.SetFocalPoint(Point(framed_.center()).data());
@@ -140,7 +142,7 @@ void BrainView::turn(double rightDegrees, double downDegrees) {
     const double elevation = -std::asin(camera.GetDirectionOfProjection()[2]) * 180 / M_PI;
     camera.Elevation(std::clamp(elevation + downDegrees, -85.0, 85.0) - elevation);
     renderer_->ResetCameraClippingRange();
-    update();
+    redraw();
 }
 
 void BrainView::mousePressEvent(QMouseEvent* event) { pressedAt_ = lastPosition_ = event->position(); }
@@ -164,7 +166,7 @@ void BrainView::mouseReleaseEvent(QMouseEvent* event) {
 
 void BrainView::wheelEvent(QWheelEvent* event) {
     renderer_->GetActiveCamera()->Zoom(std::pow(1.001, event->angleDelta().y()));
-    update();
+    redraw();
 }
 
 void BrainView::keyPressEvent(QKeyEvent* event) {

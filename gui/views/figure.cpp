@@ -87,29 +87,21 @@ void annotatePane(QPainter& painter, const Pane& pane, const Scene& scene, const
 /// Returns where it begins.
 double drawColourBar(QPainter& painter, const QRectF& row, const Overlay& overlay, const OverlayStyle& style,
                      double unit) {
-    const Overlay::Scale& scale = overlay.scale(style);
     double right = row.right();
     const auto label = [&](const QString& words, double gap) {
         right -= painter.fontMetrics().horizontalAdvance(words);
         painter.drawText(QRectF(right, row.top(), row.width(), row.height()), Qt::AlignVCenter, words);
         right -= gap * unit;
     };
-    for (const float sign : {1.F, -1.F}) {
-        if (sign < 0 ? !scale.isSigned || overlay.sided == Sided::Positive
-                     : scale.isSigned && overlay.sided == Sided::Negative)
-            continue;
-        const float from = sign * (sign > 0 ? scale.low : scale.high);
-        const float to = sign * (sign > 0 ? scale.high : scale.low);
-        Picture bar(128, 1);
-        for (int x = 0; x < bar.width; ++x)
-            bar.at(x, 0) = overlay.colourOf(std::lerp(from, to, (static_cast<float>(x) + 0.5F) / 128), style);
-        label(signedText(to, 3), 4);
+    const auto bars = overlay.colourBars(style);
+    for (auto bar = bars.rbegin(); bar != bars.rend(); ++bar) {
+        label(signedText(bar->to, 3), 4);
         right -= 70 * unit;
-        painter.drawImage(QRectF(right, row.center().y() - 5 * unit, 70 * unit, 10 * unit), imageOf(bar));
+        painter.drawImage(QRectF(right, row.center().y() - 5 * unit, 70 * unit, 10 * unit), imageOf(bar->colours));
         right -= 4 * unit;
-        label(signedText(from, 3), 12);
+        label(signedText(bar->from, 3), 12);
     }
-    label(text(scale.label), 12);
+    label(text(overlay.scale(style).label), 12);
     return right;
 }
 

@@ -13,6 +13,7 @@
 #include <vtkPen.h>
 #include <vtkPlot.h>
 #include <vtkRenderer.h>
+#include <vtkStringArray.h>
 #include <vtkTable.h>
 #include <vtkTextProperty.h>
 
@@ -43,6 +44,17 @@ struct Extent {
         const double pad = logarithmic ? 0 : margin * (high - low);
         axis.SetUnscaledRange(low - pad, high + pad);
         axis.SetLogScale(logarithmic);
+        if (logarithmic) labelDecades(axis);
+    }
+    void labelDecades(vtkAxis& axis) const {
+        vtkNew<vtkDoubleArray> positions;
+        vtkNew<vtkStringArray> labels;
+        for (int power = static_cast<int>(std::ceil(std::log10(low))); power <= std::log10(high); ++power) {
+            positions->InsertNextValue(std::pow(10, power));
+            labels->InsertNextValue(
+                QLocale(QLocale::English).toString(std::pow(10, power), 'f', std::max(0, -power)).toStdString());
+        }
+        axis.SetCustomTickPositions(positions, labels);
     }
 };
 
@@ -120,7 +132,7 @@ void Plot::display(const Content& content) {
     chart_->GetLegend()->SetHorizontalAlignment(content.logX ? vtkChartLegend::LEFT : vtkChartLegend::RIGHT);
     chart_->GetLegend()->SetInline(content.logX);
 
-    update();
+    redraw();
 }
 
 void Plot::mousePressEvent(QMouseEvent* event) {

@@ -41,15 +41,12 @@ void present(vtkRenderer& renderer, vtkImageActor& actor, const Pane& pane, QSiz
 } // namespace
 
 SliceView::SliceView(Session& session, ViewState& view, QWidget* parent)
-    : VtkWidget(parent), session_(session), view_(view), lettering_(new QWidget(this)),
-      brain_(new BrainView(view, this)) {
+    : VtkWidget(parent), session_(session), view_(view), brain_(new BrainView(view, this)) {
     setObjectName("slices");
     setAccessibleName("Slices");
     setFocusPolicy(Qt::StrongFocus);
     setMinimumSize(360, 260);
     addRenderer(vtkNew<vtkRenderer>()); // clears what no slice covers
-    lettering_->setAttribute(Qt::WA_TransparentForMouseEvents);
-    lettering_->installEventFilter(this);
     brain_->hide();
     connect(&view, &ViewState::sceneChanged, this, &SliceView::invalidate);
     connect(&view, &ViewState::cursorMoved, this, &SliceView::invalidate);
@@ -81,22 +78,19 @@ void SliceView::compose() {
         if (i < figure_.panes.size())
             present(*stages_[i].renderer, *stages_[i].actor, figure_.panes[i], size() * ratio);
     }
-    // Resized to nothing, a QOpenGLWidget comes back showing another widget's texture.
-    if (!figure_.spare.isEmpty()) brain_->setGeometry({figure_.spare.topLeft() / ratio, figure_.spare.size() / ratio});
+    brain_->setGeometry({figure_.spare.topLeft() / ratio, figure_.spare.size() / ratio});
     brain_->setVisible(!figure_.spare.isEmpty());
-    lettering_->update();
-    update();
+    redraw();
 }
 
 void SliceView::resizeEvent(QResizeEvent* event) {
     VtkWidget::resizeEvent(event);
-    lettering_->resize(size());
     invalidate();
 }
 
-bool SliceView::eventFilter(QObject* watched, QEvent* event) {
-    if (watched != lettering_ || event->type() != QEvent::Paint) return VtkWidget::eventFilter(watched, event);
-    QPainter painter(lettering_);
+void SliceView::paintEvent(QPaintEvent* event) {
+    VtkWidget::paintEvent(event);
+    QPainter painter(this);
     if (figure_.panes.empty()) {
         painter.setPen(QColor(150, 158, 171));
         painter.setFont(QFont(font().family(), 13));
@@ -105,11 +99,10 @@ bool SliceView::eventFilter(QObject* watched, QEvent* event) {
                              ? "…"
                              : "Drop an fMRI run here\n\nNIfTI runs, a statistic map, subjects' effect maps,\na BIDS "
                                "folder or an analysis.json");
-        return true;
+        return;
     }
     painter.scale(1 / figure_.unit, 1 / figure_.unit);
     annotate(painter, figure_, view_.scene(), view_);
-    return true;
 }
 
 const Pane* SliceView::paneAt(QPointF position) const {

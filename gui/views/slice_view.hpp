@@ -22,7 +22,7 @@ protected:
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
-    bool eventFilter(QObject* watched, QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
 
 private:
     struct Stage {
@@ -38,7 +38,6 @@ private:
     ViewState& view_;
     Figure figure_;
     std::vector<Stage> stages_;
-    QWidget* lettering_;
     QWidget* brain_;
     bool pending_ = false;
     std::optional<std::pair<QRect, Plane>> grabbed_;

@@ -1,88 +1,89 @@
 #include "gui/views/vtk_widget.hpp"
 
-#include <QOpenGLContext>
-#include <QOpenGLExtraFunctions>
+#include <QPainter>
 #include <vtkCallbackCommand.h>
 #include <vtkGenericOpenGLRenderWindow.h>
 #include <vtkOpenGLState.h>
+#include <vtkUnsignedCharArray.h>
 #include <vtkVersionMacros.h>
 
 namespace boldscope::gui {
 
-void VtkWidget::chooseSurfaceFormat() {
-    QSurfaceFormat format;
-    format.setVersion(3, 2);
-    format.setProfile(QSurfaceFormat::CoreProfile);
-    format.setSwapInterval(0);
-    QSurfaceFormat::setDefaultFormat(format);
-}
-
-VtkWidget::VtkWidget(QWidget* parent)
-    : QOpenGLWidget(parent), window_(vtkSmartPointer<vtkGenericOpenGLRenderWindow>::New()) {
+VtkWidget::VtkWidget(QWidget* parent) : QWidget(parent), window_(vtkSmartPointer<vtkGenericOpenGLRenderWindow>::New()) {
+    setAttribute(Qt::WA_OpaquePaintEvent);
     window_->SetMultiSamples(0);
+    window_->SwapBuffersOff();
     window_->SetFrameBlitModeToNoBlit();
     window_->SetReadyForRendering(false);
     vtkNew<vtkCallbackCommand> answer;
     answer->SetClientData(this);
     answer->SetCallback([](vtkObject*, unsigned long event, void* client, void* result) {
         auto* widget = static_cast<VtkWidget*>(client);
-        const bool current = widget->context() != nullptr && QOpenGLContext::currentContext() == widget->context();
+        const bool current = QOpenGLContext::currentContext() == &widget->context_;
         if (event == vtkCommand::WindowIsCurrentEvent) *static_cast<bool*>(result) = current;
-        else if (!current) widget->makeCurrent();
+        else if (!current) widget->context_.makeCurrent(&widget->surface_);
     });
     window_->AddObserver(vtkCommand::WindowMakeCurrentEvent, answer);
     window_->AddObserver(vtkCommand::WindowIsCurrentEvent, answer);
 }
 
 VtkWidget::~VtkWidget() {
-    if (context() != nullptr) context()->disconnect(this);
-    release();
+    if (window_->GetReadyForRendering() && makeCurrent()) window_->Finalize();
     window_->RemoveAllObservers();
 }
 
 void VtkWidget::addRenderer(vtkRenderer* renderer) { window_->AddRenderer(renderer); }
 
-void VtkWidget::release() {
-    if (!window_->GetReadyForRendering()) return;
-    makeCurrent();
-    window_->Finalize();
-    window_->SetReadyForRendering(false);
-    doneCurrent();
+void VtkWidget::redraw() {
+    stale_ = true;
+    update();
 }
 
-void VtkWidget::initializeGL() {
+bool VtkWidget::makeCurrent() {
+    if (window_->GetReadyForRendering()) return context_.makeCurrent(&surface_);
+    QSurfaceFormat format;
+    format.setVersion(3, 2);
+    format.setProfile(QSurfaceFormat::CoreProfile);
+    context_.setFormat(format);
+    if (!context_.create() || context_.format().version() < format.version()) return false;
+    surface_.setFormat(context_.format());
+    surface_.create();
+    if (!context_.makeCurrent(&surface_)) return false;
 #if VTK_VERSION_NUMBER >= VTK_VERSION_CHECK(9, 4, 0)
     window_->SetOpenGLSymbolLoader(
         [](void* data, const char* name) { return static_cast<QOpenGLContext*>(data)->getProcAddress(name); },
-        context());
+        &context_);
 #endif
     window_->SetReadyForRendering(true);
     window_->SetForceMaximumHardwareLineWidth(1);
     window_->OpenGLInit();
-    connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &VtkWidget::release);
+    return true;
 }
 
-void VtkWidget::paintGL() {
-    const QSize pixels = size() * devicePixelRatioF();
+void VtkWidget::renderPicture(QSize pixels) {
     window_->SetSize(pixels.width(), pixels.height());
     window_->SetDPI(qRound(72 * devicePixelRatioF()));
-    vtkOpenGLState* state = window_->GetState();
-    state->Reset();
-    state->Push();
-    state->vtkglDepthFunc(GL_LEQUAL);
+    window_->GetState()->vtkglDepthFunc(GL_LEQUAL);
     window_->Render();
-    QOpenGLExtraFunctions* gl = context()->extraFunctions();
-    gl->glBindFramebuffer(GL_DRAW_FRAMEBUFFER, defaultFramebufferObject());
-    window_->BlitDisplayFramebuffer(0, 0, 0, pixels.width(), pixels.height(), 0, 0, pixels.width(), pixels.height(),
-                                    GL_COLOR_BUFFER_BIT, GL_NEAREST);
-    state->Pop();
-    // VTK leaves its own alpha, through which the desktop would show.
-    gl->glBindFramebuffer(GL_FRAMEBUFFER, defaultFramebufferObject());
-    gl->glDisable(GL_SCISSOR_TEST);
-    gl->glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_TRUE);
-    gl->glClearColor(0, 0, 0, 1);
-    gl->glClear(GL_COLOR_BUFFER_BIT);
-    gl->glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+    QImage upsideDown(pixels, QImage::Format_RGBA8888);
+    vtkNew<vtkUnsignedCharArray> bytes;
+    bytes->SetArray(upsideDown.bits(), upsideDown.sizeInBytes(), 1);
+    window_->GetRGBACharPixelData(0, 0, pixels.width() - 1, pixels.height() - 1, 0, bytes);
+    picture_ = std::move(upsideDown).mirrored().convertToFormat(QImage::Format_RGB32);
+    picture_.setDevicePixelRatio(devicePixelRatioF());
+    stale_ = false;
+}
+
+void VtkWidget::paintEvent(QPaintEvent* /*event*/) {
+    const QSize pixels = size() * devicePixelRatioF();
+    if ((stale_ || picture_.size() != pixels) && makeCurrent()) renderPicture(pixels);
+    QPainter painter(this);
+    if (!picture_.isNull()) {
+        painter.drawImage(0, 0, picture_);
+        return;
+    }
+    painter.fillRect(rect(), palette().base());
+    painter.drawText(rect(), Qt::AlignCenter | Qt::TextWordWrap, "This display has no OpenGL 3.2, which drawing needs");
 }
 
 } // namespace boldscope::gui

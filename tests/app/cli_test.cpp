@@ -1,5 +1,6 @@
 #include "app/analysis/simulation.hpp"
 #include "app/io/table.hpp"
+#include "app/io/transforms.hpp"
 #include "app/output/manifest.hpp"
 #include "compute/algorithms/brain_mask.hpp"
 #include "compute/algorithms/coregistration.hpp"

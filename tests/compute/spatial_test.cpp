@@ -11,6 +11,7 @@ TEST_P(EveryBackend, SmoothingIsAGaussianNormalisedWithinTheMask) {
                                       {{37, 67, 3}, 6.0},
                                       {{13, 17, 19}, 8.0},
                                       {{19, 13, 1}, 40.0},
+                                      {{29, 31, 11}, 13.0},
                                       {{271, 3, 2}, 4.0}}) {
         const Geometry grid{shape, Transform(Eigen::Scaling(Point(2, -2.5, 3)))};
         const Mask mask = Mask::where(grid, [](int voxel) { return voxel % 7 != 3 && voxel > 9; });

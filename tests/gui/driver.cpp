@@ -1,8 +1,9 @@
 #include "tests/gui/driver.hpp"
 
 #include <QApplication>
+#include <QDialog>
 #include <QDropEvent>
-#include <QFileDialog>
+#include <QLineEdit>
 #include <QMimeData>
 #include <QSettings>
 #include <QTabBar>
@@ -57,7 +58,7 @@ void Driver::pressAndName(const QKeySequence& keys, const std::string& path) {
     QObject::connect(&answer, &QTimer::timeout, &answer, [&] {
         auto* dialog = qobject_cast<QDialog*>(QApplication::activeModalWidget());
         if (dialog == nullptr) return;
-        if (auto* files = qobject_cast<QFileDialog*>(dialog)) files->selectFile(text(path));
+        if (auto* name = dialog->findChild<QLineEdit*>("fileNameEdit")) name->setText(text(path));
         QMetaObject::invokeMethod(dialog, "accept", Qt::QueuedConnection);
     });
     answer.start(30);
@@ -76,7 +77,6 @@ QPoint Driver::onScreen(const Point& world, int axis) {
 int withApplication(int count, char** arguments, const std::function<int()>& body) {
     const QTemporaryDir home;
     qputenv("XDG_CONFIG_HOME", home.path().toUtf8());
-    VtkWidget::chooseSurfaceFormat();
     QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     const QApplication application(count, arguments);
     styleApplication();

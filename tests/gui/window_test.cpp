@@ -26,7 +26,7 @@ protected:
 
 TEST_F(Window, LeftIsOnTheLeftOfTheScreenForAll48StorageOrientations) {
     const auto warmShareOnLeft = [&] {
-        const QImage axial = slices().grabFramebuffer().copy(slices().figure().panes[2].pixels);
+        const QImage axial = slices().grab().toImage().copy(slices().figure().panes[2].pixels);
         std::array<double, 2> warm{};
         for (int i = 0; i < axial.width() * axial.height(); ++i) {
             const QRgb pixel = axial.pixel(i % axial.width(), i / axial.width());

@@ -1,8 +1,8 @@
-#include "app/analysis/info.hpp"
+#include "app/output/manifest.hpp"
 #include "tests/gui/driver.hpp"
 
-#include <QAbstractEventDispatcher>
 #include <QApplication>
+#include <QTabWidget>
 #include <QTableView>
 #include <QTimer>
 #include <fmt/core.h>
@@ -26,29 +26,58 @@ private:
     Stopwatch since_;
 };
 
-void timeAction(Driver& driver, const char* name, const std::function<void(int)>& act, bool anyFrame = false) {
+/// Ends a loop when the slices are painted after `changed` was set. They reach the display before the loop returns.
+class FrameWaiter : public QEventLoop {
+public:
+    bool changed = false;
+
+protected:
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+        if (changed && event->type() == QEvent::Paint) quit();
+        return false;
+    }
+};
+
+void timeAction(Driver& driver, const char* name, const std::function<void(int)>& act) {
     std::vector<double> times;
     const StallMeter meter;
-    for (int round = 0; round < 9; ++round) {
-        QEventLoop loop;
-        bool changed = anyFrame;
-        QObject::connect(&driver.view(), &ViewState::cursorMoved, &loop, [&] { changed = true; });
-        QObject::connect(&driver.slices(), &QOpenGLWidget::frameSwapped, &loop, [&] {
-            if (changed) loop.quit();
-        });
+    const Stopwatch all;
+    for (int round = 0; round < 3 || (round < 9 && all.microseconds() < 5e6); ++round) {
+        FrameWaiter loop;
+        driver.slices().installEventFilter(&loop);
+        for (const auto signal : {&ViewState::cursorMoved, &ViewState::sceneChanged})
+            QObject::connect(&driver.view(), signal, &loop, [&] { loop.changed = true; });
         const Stopwatch watch;
         act(round);
         loop.exec();
         times.push_back(watch.microseconds() / 1e3);
-        QTimer::singleShot(400, &loop, &QEventLoop::quit);
-        changed = false;
-        QObject::disconnect(&driver.view(), nullptr, &loop, nullptr);
-        loop.exec();
+        driver.settle(250);
     }
-    fmt::print("{:<12} median {:6.1f} ms   longest stall {:5.1f} ms\n", name, quantile(times, 0.5), meter.longestMs);
+    fmt::print("{:<17} median {:7.1f} ms   longest stall {:5.1f} ms\n", name, quantile(times, 0.5), meter.longestMs);
 }
 
-void timeActions(Driver& driver) {
+void timeViews(Driver& driver) {
+    const auto moveCursor = [&](int round) { driver.view().stepSlice(round % 3, round % 2 == 0 ? 1 : -1); };
+    timeAction(driver, "cursor", moveCursor);
+    for (const auto& [name, layout] : {std::pair("lightbox", Layout::Lightbox), {"glass brain", Layout::GlassBrain}}) {
+        timeAction(driver, name, [&, layout = layout](int round) {
+            driver.view().frame([=](ViewState::Framing& framing) { framing.layout = layout; });
+            moveCursor(round);
+        });
+    }
+    driver.view().frame([](ViewState::Framing& framing) { framing = {}; });
+    for (const auto& [group, index] : {std::pair("bottom", 1), {"bottom", 2}, {"bottom", 3}, {"left", 2}}) {
+        const StallMeter meter;
+        auto* tabs = driver.find<QTabWidget>(group);
+        tabs->setCurrentIndex(index);
+        driver.settle(300);
+        fmt::print("{:<37} longest stall {:5.1f} ms\n", tabs->tabText(index).toStdString() + " tab", meter.longestMs);
+        tabs->setCurrentIndex(0);
+        driver.settle(300);
+    }
+}
+
+void timeSettings(Driver& driver) {
     Session& session = driver.session();
     const auto alternate = [&](const char* parameter, const std::vector<std::string>& values) {
         const auto before = parameterNamed(parameter).read(session.settings());
@@ -56,12 +85,9 @@ void timeActions(Driver& driver) {
         session.set(parameter, before);
         driver.settle(300);
     };
-    const auto names = session.results()->designs->runs[0].names;
-    // What any frame costs this display, with nothing to compute.
-    timeAction(
-        driver, "bare frame", [&](int) { driver.slices().update(); }, true);
-    timeAction(driver, "cursor", [&](int round) { driver.view().stepSlice(round % 3, round % 2 == 0 ? 1 : -1); });
     alternate("threshold", {"fdr:0.01", "fdr:0.1"});
+    if (session.settings().job != Job::Analyze) return;
+    const auto names = session.results()->designs->runs[0].names;
     alternate("contrast", {"c=" + names[0], "c=" + names[0] + "-" + names[1]});
     alternate("hrf-delay", {"1", "-1"});
     alternate("confound-columns", {"motion12", "motion"});
@@ -91,15 +117,15 @@ void saveScreenshots(Driver& driver, const QString& folder) {
 int main(int count, char** arguments) {
     using namespace boldscope;
     if (count < 3) {
-        std::fputs("usage: boldscope-window-bench BOLD auto|cuda|cpu [SCREENSHOT_FOLDER [CONTRAST [T1]]]\n", stderr);
+        std::fputs("usage: boldscope-window-bench BOLD|analysis.json auto|cuda|cpu [SCREENSHOT_FOLDER]\n", stderr);
         return 2;
     }
     const Stopwatch start;
     const std::vector<std::string> words(arguments, arguments + count);
     return gui::withApplication(count, arguments, [&] {
-        Settings settings{.inputs = {words[1]}, .backend = words[2]};
-        if (words.size() > 4) settings.contrasts = {words[4]};
-        if (words.size() > 5) settings.anat = words[5];
+        Settings settings =
+            words[1].ends_with(".json") ? readManifest(words[1]).settings : Settings{.inputs = {words[1]}};
+        settings.backend = words[2];
         if (settings.backend != "cpu") cudaStarted();
         gui::Driver driver;
         fmt::print("first frame  {:.0f} ms\n", start.microseconds() / 1e3);
@@ -109,8 +135,12 @@ int main(int count, char** arguments) {
         if (!driver.session().results()) return 1;
         fmt::print("first map    {:.0f} ms on {}\n", opening.microseconds() / 1e3, driver.session().results()->backend);
         driver.settle(800);
-        if (words.size() > 3) gui::saveScreenshots(driver, gui::text(words[3]));
-        else gui::timeActions(driver);
+        if (words.size() > 3) {
+            gui::saveScreenshots(driver, gui::text(words[3]));
+            return 0;
+        }
+        gui::timeViews(driver);
+        gui::timeSettings(driver);
         return 0;
     });
 }
