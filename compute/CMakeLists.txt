@@ -7,6 +7,8 @@ find_package(xsimd REQUIRED)
 file(GLOB host_sources CONFIGURE_DEPENDS core/*.cpp algorithms/*.cpp)
 add_library(boldscope_compute STATIC ${host_sources} cpu/cpu_backend.cpp cpu/clusters.cpp cpu/mask_runs.cpp)
 target_include_directories(boldscope_compute PUBLIC ${PROJECT_SOURCE_DIR})
+# At -O2, GCC vectorises only loops whose length it knows.
+target_compile_options(boldscope_compute PUBLIC -ftree-vectorize)
 target_link_libraries(boldscope_compute PUBLIC Eigen3::Eigen fmt::fmt TBB::tbb)
 
 function(add_instruction_set name)

@@ -1,6 +1,7 @@
 #include "app/analysis/designs.hpp"
 #include "app/io/design_file.hpp"
 #include "compute/core/error.hpp"
+#include "compute/core/parallel.hpp"
 
 #include <set>
 
@@ -147,12 +148,12 @@ Designs designGroup(const Run& maps, const Settings& settings) {
 Buffer<float> groupSeries(const Run& maps, const Mask& mask, const Settings& settings) {
     const Index count = observationsOf(maps, settings);
     auto series = hostBuffer(count, mask.size());
-    for (Index row = 0; row < count; ++row) {
+    parallelFor(count, [&](Index row) {
         const float* own = maps.volumes.scans.row(row);
         const float* pair = count < maps.scans ? maps.volumes.scans.row(row + count) : nullptr;
         std::ranges::transform(mask.voxels, series.row(row),
                                [&](int voxel) { return own[voxel] - (pair != nullptr ? pair[voxel] : 0); });
-    }
+    });
     return series;
 }
 

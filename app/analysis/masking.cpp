@@ -2,6 +2,7 @@
 
 #include "compute/algorithms/brain_mask.hpp"
 #include "compute/core/error.hpp"
+#include "compute/core/parallel.hpp"
 
 namespace boldscope {
 namespace {
@@ -18,7 +19,7 @@ Mask userMask(const Settings& settings, const Geometry& grid) {
 }
 
 /// Removes the voxels that `fails`, and says so.
-void leaveOut(Masked& masked, const char* what, const std::function<bool(int)>& fails) {
+template <class Test> void leaveOut(Masked& masked, const char* what, const Test& fails) {
     if (const auto count = std::erase_if(masked.mask.voxels, fails); count > 0) {
         masked.facts.push_back({"Left out", fmt::format("{} voxels", count), what});
     }
@@ -56,6 +57,7 @@ std::vector<char> touchedByNan(const Run& run, const ScanPlan& plan, const Motio
 void restoreBlanks(MeanAndSpread& moments, const Run& run, const ScanPlan& plan,
                    const std::vector<Alignment>& alignments, const Geometry& grid) {
     const Image blank{run.header.geometry, {plan.blank.begin(), plan.blank.end()}};
+    if (std::ranges::count(plan.blank, 1) == 0) return;
     const auto moved = blank.onGrid({grid.shape, alignments[run.survey.typical].transform * grid.toWorld}).values;
     for (std::size_t voxel = 0; voxel < moved.size(); ++voxel) {
         if (moved[voxel] != 0) moments.mean[voxel] = moments.deviation[voxel] = 0;
@@ -81,18 +83,20 @@ Masked maskRuns(Backend& backend, const Loaded& loaded, const Motion& motion, co
         const auto inView = motion.applied()
                                 ? alwaysInView(loaded.runs[run].header.geometry, motion.transforms(run, kept), grid)
                                 : std::vector<char>(voxels, 1);
-        for (Index voxel = 0; voxel < voxels; ++voxel) {
+        parallelFor(voxels, [&](Index voxel) {
             const bool flat = moments.deviation[voxel] <= 1e-6F * std::abs(moments.mean[voxel]);
             faults[voxel] = static_cast<char>(faults[voxel] | (holes[voxel] != 0 ? NotFinite : 0) |
                                               (inView[voxel] != 0 ? 0 : OutOfView) | (flat ? Flat : 0) |
                                               (moments.mean[voxel] > 0 ? 0 : NoSignal));
             mean.values[voxel] += share * moments.mean[voxel];
             tsnr.values[voxel] += flat ? 0 : share * moments.mean[voxel] / moments.deviation[voxel];
-        }
+        });
     }
     // A sound background has a mean of two standard deviations, so only the better voxels tell.
     const Mask varying = Mask::where(grid, [&](int voxel) { return (faults[voxel] & (Flat | NotFinite)) == 0; });
-    const auto ratios = varying.pack(tsnr.values);
+    std::vector<float> ratios;
+    for (Index slot = 0; slot < varying.size(); slot += (varying.size() / 30000) | 1)
+        ratios.push_back(tsnr.values[varying.voxels[slot]]);
     Masked masked{.hasBaseline = quantile(ratios, 0.95) > leastBaselineSnr && quantile(ratios, 0.2) > -1};
     if (settings.mask.empty()) masked.mask = masked.hasBaseline ? brainMask(mean) : varying;
     else masked.mask = userMask(settings, grid);
@@ -121,11 +125,16 @@ Masked maskMaps(const Run& maps, const Settings& settings) {
     const Buffer<float>& values = maps.volumes.scans;
     Eigen::ArrayXf filled = Eigen::ArrayXf::Zero(values.columns);
     Eigen::ArrayXf change = filled;
-    for (Index map = 0; map < values.rows; ++map) {
-        const auto own = Eigen::ArrayXf::Map(values.row(map), values.columns);
-        filled += (own != 0).cast<float>();
-        change += (own - Eigen::ArrayXf::Map(values.data, values.columns)).abs();
-    }
+    constexpr Index stretch = 4096;
+    parallelFor(divideUp(values.columns, stretch), [&](Index part) {
+        const Index first = part * stretch;
+        const Index count = std::min(stretch, values.columns - first);
+        for (Index map = 0; map < values.rows; ++map) {
+            const auto own = Eigen::ArrayXf::Map(values.row(map) + first, count);
+            filled.segment(first, count) += (own != 0).cast<float>();
+            change.segment(first, count) += (own - Eigen::ArrayXf::Map(values.data + first, count)).abs();
+        }
+    });
     Masked masked{settings.mask.empty()
                       ? Mask::where(grid, [&](int voxel) { return filled[voxel] == static_cast<float>(values.rows); })
                       : userMask(settings, grid)};

@@ -190,7 +190,7 @@ void exportResults(const Results& results, Backend& backend, const ExportOptions
     writer.addRuns(backend);
     writer.addMaps();
     writer.text("timings.json", [&] { return formatTimings(results); });
-    if (options.report) writer.text("report.html", [html = formatReport(results, backend)] { return html; });
+    if (options.report) writer.text("report.html", [&] { return formatReport(results); });
     writer.commit(results.settings);
 }
 

@@ -6,11 +6,13 @@
 #include "app/io/confounds.hpp"
 #include "app/output/manifest.hpp"
 #include "app/output/tables.hpp"
+#include "compute/core/parallel.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace boldscope {
 namespace {
@@ -50,16 +52,19 @@ std::string tableTag(const TextTable& rows) {
     return html + "</table>\n";
 }
 
-std::string lightboxTag(Backend& backend, const Scene& scene, int axis, int count) {
-    std::string html = R"(<div class="slices">)";
-    for (const Tile& tile :
-         drawLightbox(backend, scene, axis, count, Plane::extentOf(scene.brain, axis).maxCoeff() / 280)) {
-        html += fmt::format("<figure>{}<figcaption>{}{} = {:.0f}</figcaption></figure>",
-                            imageTag(tile.picture, R"(alt="slice")"),
-                            scene.oriented ? std::string(1, tile.plane.edgeLetters()[0]) + " · " : "", "xyz"[axis],
-                            tile.plane.centre[axis] + 0.0);
-    }
-    return html + "</div>\n";
+std::string lightboxTag(const Scene& scene, int axis, int count) {
+    // A back end of its own, since the maps are drawn side by side.
+    const auto tiles = drawLightbox(*makeCpuBackend(1), scene, axis, count,
+                                    Plane::extentOf(scene.brain, axis).maxCoeff() / (count > 8 ? 200 : 280));
+    std::vector<std::string> figures(tiles.size());
+    parallelFor(std::ssize(tiles), [&](Index i) {
+        const auto& [plane, picture] = tiles[i];
+        figures[i] = fmt::format("<figure>{}<figcaption>{}{} = {:.0f}</figcaption></figure>",
+                                 imageTag(picture, R"(alt="slice")"),
+                                 scene.oriented ? std::string(1, plane.edgeLetters()[0]) + " · " : "", "xyz"[axis],
+                                 plane.centre[axis] + 0.0);
+    });
+    return fmt::format("<div class=\"slices\">{}</div>\n", fmt::join(figures, ""));
 }
 
 std::string colourBarTag(const Overlay& overlay) {
@@ -69,11 +74,11 @@ std::string colourBarTag(const Overlay& overlay) {
     return html + "</p>\n";
 }
 
-std::string mapSection(const Results& results, const MapResult& result, Backend& backend) {
+std::string mapSection(const Results& results, const MapResult& result) {
     const Scene scene = sceneOf(results, result);
     const std::size_t clusters = result.thresholded->clusters.size();
     std::string html = element("h2", result.title()) + element("p", result.thresholded->legend) +
-                       lightboxTag(backend, scene, 2, result.mask->geometry.shape.z > 1 ? lightboxSlices : 1);
+                       lightboxTag(scene, 2, result.mask->geometry.shape.z > 1 ? lightboxSlices : 1);
     if (clusters == 0) return html;
     html += colourBarTag(*scene.overlay) + tableTag(clusterTable(results, result, listedClusters));
     return clusters > listedClusters ? html + element("p", fmt::format("The cluster file lists all {}.", clusters))
@@ -117,25 +122,26 @@ std::string designSection(const Design& design) {
            imageTag(designPicture(design), R"(alt="design matrix")") + "</div>\n";
 }
 
-std::string registrationSection(const Results& results, Backend& backend) {
+std::string registrationSection(const Results& results) {
     std::string html;
     for (const Registered& step : results.anatomy->steps) {
         const Scene scene = sceneOf(step);
         html += element("h2", step.title) +
                 element("p", fmt::format("Contours over the target. Phase agreement {:.2f}.", step.agreement)) +
-                lightboxTag(backend, scene, 2, 4) + lightboxTag(backend, scene, 0, 4);
+                lightboxTag(scene, 2, 4) + lightboxTag(scene, 0, 4);
     }
     return html;
 }
 
 } // namespace
 
-std::string formatReport(const Results& results, Backend& backend) {
-    std::string body = element("h1", results.loaded->stem);
-    for (const MapResult& result : results.maps) body += mapSection(results, result, backend);
+std::string formatReport(const Results& results) {
+    std::vector<std::string> maps(results.maps.size());
+    parallelFor(std::ssize(maps), [&](Index i) { maps[i] = mapSection(results, results.maps[i]); });
+    std::string body = element("h1", results.loaded->stem) + fmt::to_string(fmt::join(maps, ""));
     body += element("h2", "Methods") + element("p", methodsParagraph(results)) +
             element("pre", commandLineOf(results.settings, "results"));
-    if (results.anatomy) body += registrationSection(results, backend);
+    if (results.anatomy) body += registrationSection(results);
     if (results.designs) body += designSection(results.designs->runs[0]);
     if (results.plans) body += qualitySection(results);
     TextTable facts{{"", "Value", "From"}};

@@ -5,7 +5,7 @@
 namespace boldscope {
 
 /// One HTML page that needs no other file.
-std::string formatReport(const Results& results, Backend& backend);
+std::string formatReport(const Results& results);
 /// A paragraph for a paper, written from the settings that were used.
 std::string methodsParagraph(const Results& results);
 

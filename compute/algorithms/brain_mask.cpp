@@ -1,8 +1,6 @@
 #include "compute/algorithms/brain_mask.hpp"
 
-#include "compute/algorithms/linear_algebra.hpp"
-#include "compute/algorithms/voxel_graph.hpp"
-#include "compute/cpu/clusters.hpp"
+#include <boost/pending/disjoint_sets.hpp>
 
 namespace boldscope {
 namespace {
@@ -14,16 +12,38 @@ std::vector<char> complement(std::vector<char> set) {
     return set;
 }
 
-/// The parts of a set, joined by faces, that have at least `share` of the size of the largest.
-std::vector<char> largeParts(const std::vector<char>& set, const Geometry& geometry, double share) {
-    const Mask members = Mask::where(geometry, [&](int voxel) { return set[voxel] != 0; });
-    const auto parts = connectedSets(VoxelGraph(members, 6).view(), std::vector<float>(members.size(), 1), 1, 0);
-    std::size_t largest = 0;
-    for (const auto& part : parts) largest = std::max(largest, part.size());
+/// The parts of a set, joined by faces, that have at least `share` of the size of the largest. It joins stretches along
+/// x, of which there are a fiftieth as many as voxels.
+std::vector<char> largeParts(const std::vector<char>& set, Shape shape, double share) {
+    struct Stretch {
+        Index first;
+        Index end;
+    };
+    std::vector<Stretch> stretches;
+    for (auto row = set.begin(); row != set.end(); row += shape.x) {
+        for (auto end = row, first = row; (first = std::find(end, row + shape.x, 1)) != row + shape.x;) {
+            end = std::find(first, row + shape.x, 0);
+            stretches.push_back({first - set.begin(), end - set.begin()});
+        }
+    }
+    boost::disjoint_sets_with_storage<> parts(stretches.size());
+    for (const int axis : {1, 2}) {
+        const Index step = shape.step(axis);
+        for (std::size_t own = 0, next = 0; own < stretches.size(); ++own) {
+            const auto [first, end] = stretches[own];
+            if (first / step % shape[axis] == 0) continue;
+            while (stretches[next].end <= first - step) ++next;
+            for (std::size_t other = next; stretches[other].first < end - step; ++other) parts.union_set(own, other);
+        }
+    }
+    std::vector<Index> sizes(stretches.size());
+    Index largest = 0;
+    for (std::size_t i = 0; i < stretches.size(); ++i)
+        largest = std::max(largest, sizes[parts.find_set(i)] += stretches[i].end - stretches[i].first);
     std::vector<char> kept(set.size());
-    for (const auto& part : parts) {
-        if (static_cast<double>(part.size()) < share * static_cast<double>(largest)) continue;
-        for (const int slot : part) kept[members.voxels[slot]] = 1;
+    for (std::size_t i = 0; i < stretches.size(); ++i) {
+        if (static_cast<double>(sizes[parts.find_set(i)]) >= share * static_cast<double>(largest))
+            std::fill(kept.begin() + stretches[i].first, kept.begin() + stretches[i].end, 1);
     }
     return kept;
 }
@@ -48,14 +68,16 @@ float tissueLevel(std::span<const float> values) {
 
 std::vector<char> dilated(const std::vector<char>& set, Shape shape) {
     std::vector<char> grown = set;
+    const auto addFrom = [&](Index from, Index to, Index count) {
+        std::transform(set.data() + from, set.data() + from + count, grown.data() + to, grown.data() + to,
+                       std::bit_or<char>());
+    };
     for (int axis = 0; axis < 3; ++axis) {
         const Index step = shape.step(axis);
         const Index span = step * shape[axis];
         for (Index start = 0; start < shape.voxels(); start += span) {
-            for (Index i = start + step; i < start + span; ++i) {
-                grown[i] = static_cast<char>(grown[i] | set[i - step]);
-                grown[i - step] = static_cast<char>(grown[i - step] | set[i]);
-            }
+            addFrom(start + step, start, span - step);
+            addFrom(start, start + step, span - step);
         }
     }
     return grown;
@@ -70,10 +92,10 @@ Mask brainMask(const Image& mean) {
     if (10 * std::ranges::count(bright, 1) >= 9 * withData) {
         return Mask::where(geometry, [&](int voxel) { return mean.values[voxel] > level / 4; });
     }
-    const auto core = largeParts(complement(dilated(complement(bright), geometry.shape)), geometry, 0.2);
+    const auto core = largeParts(complement(dilated(complement(bright), geometry.shape)), geometry.shape, 0.2);
     auto brain = dilated(dilated(core, geometry.shape), geometry.shape);
     std::ranges::transform(brain, bright, brain.begin(), std::logical_and<>());
-    const auto outside = largeParts(complement(brain), geometry, 0.05);
+    const auto outside = largeParts(complement(brain), geometry.shape, 0.05);
     return Mask::where(geometry, [&](int voxel) { return outside[voxel] == 0; });
 }
 

@@ -1,6 +1,7 @@
 #include "compute/algorithms/noise_model.hpp"
 
 #include "compute/core/error.hpp"
+#include "compute/core/parallel.hpp"
 
 namespace boldscope {
 namespace {
@@ -46,12 +47,12 @@ Matrix biasCorrection(const Basis& basis, int order) {
     Matrix shifted(q.size(), order + 1);
     Matrix grams(q.cols() * q.cols(), order + 1);
     Matrix mixing = Matrix::Zero(order + 1, order + 1);
-    for (int lag = 0; lag <= order; ++lag) {
+    parallelFor(order + 1, [&](Index lag) {
         const Matrix sums = kept.asDiagonal() * (lag == 0 ? q : neighbourSums(q, lag));
         shifted.col(lag) = sums.reshaped();
         grams.col(lag) = Matrix(q.transpose() * sums).reshaped();
         mixing(lag, lag) = (lag == 0 ? 1 : 2) * kept.head(q.rows() - lag).dot(kept.tail(q.rows() - lag));
-    }
+    });
     mixing += grams.transpose() * grams;
     mixing -= 2 * Matrix(shifted.transpose() * shifted);
     Matrix correction = pseudoInverse(mixing, 1e-3 * basis.dof());
@@ -74,25 +75,24 @@ Matrix laggedGrams(const Matrix& whitening, int order) {
     const Index scans = whitening.rows();
     const Index blocks = whitening.cols() / solveBlock;
     constexpr Index entries = Index{solveBlock} * solveBlock;
-    Matrix table(triangle(order + 1), triangle(blocks) * entries);
-    for (int lag = 0; lag <= order; ++lag) {
+    Matrix table(triangle(blocks) * entries, triangle(order + 1));
+    parallelFor(order + 1, [&](Index lag) {
         Matrix gram = whitening.bottomRows(scans - lag).transpose() * whitening.topRows(scans - lag);
-        for (int j = 0, i = lag; i <= order; ++i, ++j) {
+        for (Index j = 0, i = lag; i <= order; ++i, ++j) {
             Matrix both = lag == 0 ? gram : Matrix(gram + gram.transpose());
             if (i == 0) both.diagonal().setOnes(); // also for the zero columns, which then solve to zero
             for (Index row = 0; row < blocks; ++row) {
                 for (Index column = 0; column <= row; ++column) {
-                    table.block<1, entries>(triangle(i) + j, (triangle(row) + column) * entries) =
+                    table.block<entries, 1>((triangle(row) + column) * entries, triangle(i) + j) =
                         both.block<solveBlock, solveBlock>(row * solveBlock, column * solveBlock)
-                            .reshaped<Eigen::RowMajor>()
-                            .transpose();
+                            .reshaped<Eigen::RowMajor>();
                 }
             }
-            gram -= whitening.row(i).transpose() * whitening.row(j);
-            gram -= whitening.row(scans - 1 - j).transpose() * whitening.row(scans - 1 - i);
+            gram.noalias() -= whitening.row(i).transpose() * whitening.row(j);
+            gram.noalias() -= whitening.row(scans - 1 - j).transpose() * whitening.row(scans - 1 - i);
         }
-    }
-    return table;
+    });
+    return table.transpose();
 }
 
 } // namespace boldscope

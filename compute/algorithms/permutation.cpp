@@ -123,7 +123,7 @@ Index NullSampler::batchSize() const {
     const Index perShuffle = threshold_.method == Method::PermVoxel
                                  ? problem_.residuals.bytes() / 256 + 16 * design_.bytes()
                                  : problem_.residuals.pitch();
-    return std::min<Index>(roundUp(backend_.batchBytes() / perShuffle + 1, shuffleTile), 16384);
+    return std::min<Index>(roundUp(backend_.batchOf(perShuffle), shuffleTile), 16384);
 }
 
 Buffer<float> NullSampler::maxima(const Shuffles::Batch& shuffles) const {

@@ -108,7 +108,7 @@ double PhaseTarget::step(const NormalEquations& equations, bool affine, Transfor
 
 void PhaseTarget::refine(const Volumes& moving, const std::vector<int>& scans, std::vector<Alignment>& alignments,
                          const PhaseOptions& options) const {
-    const Index batch = std::max<Index>(1, backend_.batchBytes() / (geometry_.shape.voxels() * Index{sizeof(float)}));
+    const Index batch = backend_.batchOf(geometry_.shape.voxels() * Index{sizeof(float)});
     for (Index first = 0; first < std::ssize(scans); first += batch) {
         std::vector<int> active(std::min(batch, std::ssize(scans) - first));
         std::iota(active.begin(), active.end(), first);

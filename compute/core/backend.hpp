@@ -37,8 +37,8 @@ public:
     /// "cpu" or "cuda".
     virtual std::string kind() const = 0;
     virtual std::string description() const = 0;
-    /// How much temporary data a batch of work should make: the caches' worth on a CPU, far more on a GPU.
-    virtual Index batchBytes() const = 0;
+    /// How many items of this size make a batch of work: on a CPU the caches' worth, but one for each thread.
+    virtual Index batchOf(Index itemBytes) const = 0;
     virtual std::unique_ptr<Stamp> stamp() = 0;
     virtual void finish() {}
     virtual std::vector<Launch> launches() const { return {}; }
@@ -54,12 +54,16 @@ public:
 
     /// The CPU shares the buffer instead of copying it.
     template <class T> Buffer<T> upload(const Buffer<T>& host) {
-        return onHost() ? host : copied("upload", host, allocate<T>(host.rows, host.columns), rowPadding);
+        if (onHost()) return host;
+        auto there = allocate<T>(host.rows, host.columns);
+        measure("upload", Activity::Transfer, host.bytes(), [&] { copyIn(transferOf<T>(host, there, rowPadding)); });
+        return there;
     }
     template <class T> Buffer<T> upload(const std::vector<T>& values) { return upload(hostRow(values)); }
     template <class T> Buffer<T> download(const Buffer<T>& buffer) {
         if (onHost()) return buffer;
-        auto host = copied("download", buffer, hostBuffer<T>(buffer.rows, buffer.columns), 1);
+        auto host = hostBuffer<T>(buffer.rows, buffer.columns);
+        measure("download", Activity::Transfer, buffer.bytes(), [&] { copy(transferOf<T>(buffer, host, 1)); });
         finish();
         return host;
     }
@@ -86,6 +90,8 @@ public:
 protected:
     virtual std::shared_ptr<Memory> reserve(Index bytes, bool zeroed) = 0;
     virtual void copy(const Transfer& transfer) = 0;
+    /// From the host.
+    virtual void copyIn(const Transfer& transfer) { copy(transfer); }
     virtual void execute(Kernel kernel) = 0;
 
 private:
@@ -99,10 +105,6 @@ private:
         constexpr Index size = sizeof(T);
         return {to.data,  to.stride * size, from.data, from.stride * size, roundUp(from.columns, padding) * size,
                 from.rows};
-    }
-    template <class T> Buffer<T> copied(const char* name, const Buffer<T>& from, Buffer<T> to, Index padding) {
-        measure(name, Activity::Transfer, from.bytes(), [&] { copy(transferOf<T>(from, to, padding)); });
-        return to;
     }
     template <class T> std::vector<double> sampleOf(View<T> output) {
         constexpr Index most = 1 << 18;

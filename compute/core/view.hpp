@@ -18,6 +18,13 @@
 #define BOLDSCOPE_UNROLL _Pragma("GCC unroll 48")
 #endif
 
+// For loops of unknown length whose loads the GPU should start several turns ahead. A CPU does so by itself.
+#ifdef __CUDA_ARCH__
+#define BOLDSCOPE_OVERLAP _Pragma("unroll 8")
+#else
+#define BOLDSCOPE_OVERLAP
+#endif
+
 namespace boldscope {
 
 using Index = std::int64_t;

@@ -53,7 +53,7 @@ public:
     std::string description() const override {
         return fmt::format("CPU, {}, {} thread{}", set_.name, threads_, threads_ == 1 ? "" : "s");
     }
-    Index batchBytes() const override { return Index{threads_} * (6 << 20); }
+    Index batchOf(Index itemBytes) const override { return threads_ * std::max<Index>(1, (6 << 20) / itemBytes); }
     std::unique_ptr<Stamp> stamp() override { return std::make_unique<ClockStamp>(); }
 
 protected:

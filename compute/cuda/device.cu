@@ -1,7 +1,10 @@
 #include "compute/core/backend.hpp"
 #include "compute/core/device_error.hpp"
+#include "compute/core/parallel.hpp"
 #include "compute/cuda/device.cuh"
 
+#include <cstring>
+#include <mutex>
 #include <utility>
 
 namespace boldscope {
@@ -18,6 +21,27 @@ void copy(const Transfer& transfer, cudaStream_t stream) {
     }
     check(cudaMemcpy2DAsync(transfer.to, transfer.toPitch, transfer.from, transfer.fromPitch, transfer.width,
                             transfer.rows, cudaMemcpyDefault, stream));
+}
+
+/// The driver takes ordinary memory at 11 GB/s, on one thread. All threads can fill a pinned buffer several times as
+/// fast, while the bus empties another.
+void uploadInPieces(char* to, const char* from, Index bytes, cudaStream_t stream) {
+    constexpr Index pieceBytes = 16 << 20;
+    static std::mutex inUse;
+    const std::scoped_lock lock(inUse);
+    static char* pinned = nullptr;
+    if (pinned == nullptr) check(cudaMallocHost(&pinned, 2 * pieceBytes));
+    for (Index done = 0; done < bytes; done += pieceBytes) {
+        char* piece = pinned + done % (2 * pieceBytes);
+        const Index count = std::min(pieceBytes, bytes - done);
+        constexpr Index share = 512 << 10;
+        parallelFor(divideUp(count, share), [&](Index i) {
+            std::memcpy(piece + i * share, from + done + i * share, std::min(share, count - i * share));
+        });
+        check(cudaStreamSynchronize(stream));
+        check(cudaMemcpyAsync(to + done, piece, count, cudaMemcpyHostToDevice, stream));
+    }
+    check(cudaStreamSynchronize(stream));
 }
 
 class DeviceMemory final : public Memory {
@@ -59,7 +83,9 @@ class CudaBackend final : public Backend {
 public:
     std::string kind() const override { return "cuda"; }
     std::string description() const override { return device_->properties().name; }
-    Index batchBytes() const override { return static_cast<Index>(device_->properties().totalGlobalMem / 64); }
+    Index batchOf(Index itemBytes) const override {
+        return std::max<Index>(1, device_->properties().totalGlobalMem / 64 / itemBytes);
+    }
     std::unique_ptr<Stamp> stamp() override { return std::make_unique<EventStamp>(device_->stream()); }
     void finish() override { check(cudaStreamSynchronize(device_->stream())); }
     std::vector<Launch> launches() const override { return device_->launches(); }
@@ -71,6 +97,13 @@ protected:
         return memory;
     }
     void copy(const Transfer& transfer) override { cuda::copy(transfer, device_->stream()); }
+    void copyIn(const Transfer& transfer) override {
+        constexpr Index worthPinning = 128 << 20;
+        const Index bytes = (transfer.rows - 1) * transfer.toPitch + transfer.width;
+        if (bytes < worthPinning || transfer.toPitch != transfer.fromPitch) return copy(transfer);
+        uploadInPieces(static_cast<char*>(transfer.to), static_cast<const char*>(transfer.from), bytes,
+                       device_->stream());
+    }
     void execute(Kernel kernel) override { cuda::execute(*device_, kernel); }
 
 private:

@@ -7,7 +7,7 @@ namespace {
 constexpr int voxelThreads = 64;
 
 template <class K>
-__global__ void __launch_bounds__(voxelThreads)
+__global__ void __launch_bounds__(voxelThreads, 8)
     withSharedScratch(const __grid_constant__ K kernel, Index width, int scratch) {
     extern __shared__ float shared[];
     const Index voxel = globalThread();
@@ -33,14 +33,16 @@ template <math::VoxelKernel K> void run(Device& device, const K& kernel) {
     const Index warpBytes = Index{work.scratch} * warp * Index{sizeof(float)};
     const auto& properties = device.properties();
     // With fewer warps to a multiprocessor than this, shared memory's speed no longer makes up for the idle time.
-    constexpr Index fewestWarps = 6;
+    const Index fewestWarps = getenv("FW") ? atoi(getenv("FW")) : 6;
+    if (getenv("CO"))
+        cudaFuncSetAttribute(withSharedScratch<K>, cudaFuncAttributePreferredSharedMemoryCarveout, atoi(getenv("CO")));
     if ((warpBytes + 1024) * fewestWarps <= static_cast<Index>(properties.sharedMemPerMultiprocessor)) {
         device.launch(withSharedScratch<K>,
                       {blocksFor(width, voxelThreads), voxelThreads, warpBytes * (voxelThreads / warp)}, kernel, width,
                       work.scratch);
         return;
     }
-    constexpr Index warpsPerMultiprocessor = 24;
+    const Index warpsPerMultiprocessor = getenv("GW") ? atoi(getenv("GW")) : 24;
     const Index affordable = static_cast<Index>(properties.totalGlobalMem / 16) / warpBytes;
     const Index warps = std::min({width / warp, properties.multiProcessorCount * warpsPerMultiprocessor, affordable});
     const unsigned blocks = blocksFor(warps * warp, voxelThreads);

@@ -88,6 +88,9 @@ __global__ void fillStrips(const __grid_constant__ Smooth k, Strips<Radius, Rows
         entry.outputs[i / 2][place % warp] = {slotAt(i), gainAt(i), slotAt(i + 1), gainAt(i + 1)};
 }
 
+/// Few enough for 168 registers each.
+constexpr int fusedThreadsPerMultiprocessor = 384;
+
 /// Makes the compiler keep an address in registers, which it would otherwise work out anew from its parts at each use.
 template <class T> __device__ T* kept(T* address) {
     asm volatile("" : "+l"(address));
@@ -97,19 +100,17 @@ template <class T> __device__ T* kept(T* address) {
 /// Reads and writes each voxel once. Per plane, a thread filters its column along y as it comes from memory, along x
 /// through shared memory, and along z by adding it to the planes that are pending in its registers. `Radius` threads at
 /// each end of a block only serve their neighbours.
-template <int Radius, int Rows, int Width, int Scans, int Blocks>
-__global__ void __launch_bounds__(Width* Scans, Blocks)
+template <int Radius, int Rows, int Width>
+__global__ void __launch_bounds__(Width, fusedThreadsPerMultiprocessor / Width)
     smoothFused(In volumes, Out smoothed, const __grid_constant__ Strips<Radius, Rows> strips) {
     constexpr int count = strips.count;
     constexpr int packed = Rows % 4 == 0 ? 4 : 2;
-    __shared__ Pack<packed> lines[2][Scans][Rows / packed][Width + 2 * Radius];
+    __shared__ Pack<packed> lines[2][Rows / packed][Width + 2 * Radius];
     const Shape shape = strips.shape;
     const int place = min(blockIdx.x * (Width - 2 * Radius) + threadIdx.x, strips.places() - 1);
-    const Index scan = min(Index{blockIdx.y} * Scans + threadIdx.y, volumes.rows - 1);
-    const bool writes =
-        threadIdx.x >= Radius && threadIdx.x < Width - Radius && scan == blockIdx.y * Scans + threadIdx.y;
-    const float* column = volumes.row(scan) + shape.at(strips.xOf(place), strips.yOf(place) - Radius, 0);
-    float* out = kept(smoothed.row(scan));
+    const bool writes = threadIdx.x >= Radius && threadIdx.x < Width - Radius;
+    const float* column = volumes.row(blockIdx.y) + shape.at(strips.xOf(place), strips.yOf(place) - Radius, 0);
+    float* out = kept(smoothed.row(blockIdx.y));
     if (blockIdx.x == 0 && smoothed.columns + threadIdx.x < roundUp(smoothed.columns, rowPadding))
         out[smoothed.columns + threadIdx.x] = 0;
     const auto* entry = strips.table + place / warp;
@@ -134,7 +135,7 @@ __global__ void __launch_bounds__(Width* Scans, Blocks)
     float pending[Rows][count - 1] = {};
 #pragma unroll 1
     for (int z = 0; z < shape.z + Radius; ++z) {
-        auto& line = lines[z & 1][threadIdx.y];
+        auto& line = lines[z & 1];
 #pragma unroll
         for (int first = 0; first < Rows; first += packed) {
             Pack<packed> alongY{};
@@ -176,8 +177,7 @@ __global__ void __launch_bounds__(Width* Scans, Blocks)
     }
 }
 
-template <int Radius, int Rows, int Width = 256, int Scans = 2, int Blocks = 1>
-void launchFused(Device& device, const Smooth& k) {
+template <int Radius, int Rows, int Width> void launchFused(Device& device, const Smooth& k) {
     using Layout = Strips<Radius, Rows>;
     Layout strips{k.shape};
     for (int axis = 0; axis < 3; ++axis)
@@ -188,27 +188,8 @@ void launchFused(Device& device, const Smooth& k) {
         device.workspace(entries, sizeof(typename Layout::Entry) / sizeof(float)).data);
     device.launch(fillStrips<Radius, Rows>, {dim3(blocksFor(strips.places(), copyThreads), steps), copyThreads}, k,
                   strips);
-    const dim3 blocks(blocksFor(strips.places() - 2 * Radius, Width - 2 * Radius), blocksFor(k.volumes.rows, Scans));
-    device.launch(smoothFused<Radius, Rows, Width, Scans, Blocks>, {blocks, dim3(Width, Scans)}, k.volumes, k.smoothed,
-                  strips);
-}
-
-void trial(Device& device, const Smooth& k) {
-    const char* v = getenv("V");
-    switch (v ? atoi(v) : 0) {
-    case 0: return launchFused<5, 6, 256, 2, 1>(device, k);
-    case 1: return launchFused<5, 6, 256, 1, 2>(device, k);
-    case 2: return launchFused<5, 6, 128, 2, 2>(device, k);
-    case 3: return launchFused<5, 6, 128, 1, 4>(device, k);
-    case 4: return launchFused<5, 4, 256, 1, 3>(device, k);
-    case 5: return launchFused<5, 4, 320, 1, 2>(device, k);
-    case 6: return launchFused<5, 8, 192, 1, 2>(device, k);
-    case 7: return launchFused<5, 8, 128, 1, 3>(device, k);
-    case 8: return launchFused<5, 8, 192, 2, 1>(device, k);
-    case 9: return launchFused<5, 10, 256, 1, 1>(device, k);
-    case 10: return launchFused<5, 10, 128, 1, 2>(device, k);
-    case 11: return launchFused<5, 4, 256, 1, 2>(device, k);
-    }
+    const dim3 blocks(blocksFor(strips.places() - 2 * Radius, Width - 2 * Radius), k.volumes.rows);
+    device.launch(smoothFused<Radius, Rows, Width>, {blocks, Width}, k.volumes, k.smoothed, strips);
 }
 
 } // namespace
@@ -222,10 +203,10 @@ void run(Device& device, const Smooth& k) {
         part.volumes = k.volumes.slice(first, std::min(atOnce, k.volumes.rows - first));
         part.smoothed = k.smoothed.slice(first, part.volumes.rows);
         if (!fused) smoothInPasses(device, part);
-        else if (radius <= 3) launchFused<3, 8>(device, part);
-        else if (radius <= 5) trial(device, part);
-        else if (radius <= 8) launchFused<8, 4>(device, part);
-        else launchFused<12, 2>(device, part);
+        else if (radius <= 3) launchFused<3, 8, 128>(device, part);
+        else if (radius <= 5) launchFused<5, 8, 128>(device, part);
+        else if (radius <= 8) launchFused<8, 4, 192>(device, part);
+        else launchFused<12, 2, 192>(device, part);
     }
 }
 

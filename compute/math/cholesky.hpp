@@ -10,12 +10,15 @@ template <class F> using Block = Registers<F, blockEntries>;
 
 BOLDSCOPE_SHARED int blockStart(int row, int column) { return static_cast<int>(triangle(row) + column) * blockEntries; }
 
-template <class F> BOLDSCOPE_SHARED Block<F> normalBlock(In grams, int start, Scratch<F> filter, int taps) {
+template <class F> BOLDSCOPE_SHARED Block<F> normalBlock(In grams, int start, Scratch<F> filter) {
     Block<F> block;
     const float* gram = grams.data + start;
-    for (int i = 0; i < taps; ++i) {
-        const F tap = filter[i];
-        for (int j = 0; j <= i; ++j, gram += grams.stride) block.addScaled(tap * filter[j], gram);
+    // One flat loop over the pairs j ≤ i, so that the GPU can fetch several matrices ahead.
+    BOLDSCOPE_OVERLAP
+    for (int pair = 0, i = 0, j = 0; pair < rowsOf(grams); ++pair, gram += grams.stride) {
+        block.addScaled(filter[i] * filter[j], gram);
+        j = j < i ? j + 1 : 0;
+        i += j == 0 ? 1 : 0;
     }
     return block;
 }
@@ -73,7 +76,7 @@ template <class F> BOLDSCOPE_SHARED void apply(const SolveWhitened& k, Index vox
         BOLDSCOPE_UNROLL
         for (int i = 0; i < solveBlock; ++i) side[i] = at<F>(k.in.projections, row * solveBlock + i, voxel);
         for (int column = 0; column <= row; ++column) {
-            Block<F> block = normalBlock(k.grams, blockStart(row, column), filter, rowsOf(k.in.filter));
+            Block<F> block = normalBlock(k.grams, blockStart(row, column), filter);
             for (int done = 0; done < column; ++done) {
                 subtractProduct(block, lower.from(blockStart(row, done)), lower.from(blockStart(column, done)));
             }

@@ -64,7 +64,7 @@ template <class F> BOLDSCOPE_SHARED void loadStretch(In series, Index voxel, F o
         // Scans lie pages apart, where the processor's own prefetcher does not look.
         __builtin_prefetch(next + rowPadding, 0, 2);
 #endif
-        values[i] = i < count ? load<F>(next) : offset;
+        values[i] = i < count ? loadOnce<F>(next) : offset;
     }
     BOLDSCOPE_UNROLL
     for (int i = 0; i < stretchScans; ++i) out.set(i, values[i] - offset);
@@ -79,6 +79,7 @@ template <class F, class Take> BOLDSCOPE_SHARED void project(Scratch<F> signal, 
     for (int first = 0; first < basis.columns; first += filterBlock) {
         Registers<F, filterBlock> sums;
         const float* row = basis.data + first;
+        BOLDSCOPE_OVERLAP
         for (int scan = 0; scan < rowsOf(basis); ++scan, row += basis.stride) sums.addScaled(signal[scan], row);
         BOLDSCOPE_UNROLL
         for (int i = 0; i < filterBlock; ++i) {
@@ -93,6 +94,7 @@ BOLDSCOPE_SHARED void subtractFit(Scratch<F> stretch, int start, In basisRows, S
     for (int first = 0; first < stretchScans && basisRows.given(); first += filterBlock) {
         Registers<F, filterBlock> fitted;
         const float* row = basisRows.data + start + first;
+        BOLDSCOPE_OVERLAP
         for (int column = 0; column < rowsOf(basisRows); ++column, row += basisRows.stride)
             fitted.addScaled(projections[column], row);
         BOLDSCOPE_UNROLL

@@ -53,6 +53,14 @@ template <class F> BOLDSCOPE_SHARED F inverseSqrt(F x) { return F(1.F) / sqrt(x)
 constexpr float tiny = 1e-30F;
 
 template <class F> BOLDSCOPE_SHARED F load(const float* from) { return Number<F>::load(from); }
+/// For data that streams past, and must not push the shared tables out of the GPU's cache.
+template <class F> BOLDSCOPE_SHARED F loadOnce(const float* from) {
+#ifdef __CUDA_ARCH__
+    return __ldcg(from);
+#else
+    return load<F>(from);
+#endif
+}
 template <class F> BOLDSCOPE_SHARED F at(In values, Index row, Index voxel) { return load<F>(values.row(row) + voxel); }
 template <class F> BOLDSCOPE_SHARED void put(Out values, Index row, Index voxel, F value) {
     Number<F>::store(values.row(row) + voxel, value);
