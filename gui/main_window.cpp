@@ -47,7 +47,9 @@ MainWindow::MainWindow() : columns_(new QSplitter), rows_(new QSplitter(Qt::Vert
     connect(&session_, &Session::resultsChanged, this,
             [this] { setWindowTitle(text(session_.results()->loaded->stem) + " – Boldscope"); });
 
-    resize(QSize(1560, 980).boundedTo(screen()->availableSize()));
+    constexpr QSize roomy(1560, 980);
+    resize(roomy.boundedTo(screen()->availableSize()));
+    if (size() != roomy) setWindowState(Qt::WindowMaximized); // or its title bar would push it off a small screen
     const QSettings store;
     restoreGeometry(store.value("geometry").toByteArray());
     columns_->restoreState(store.value("columns").toByteArray());

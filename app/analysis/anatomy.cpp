@@ -71,7 +71,8 @@ void normalise(Backend& backend, Anatomy& anatomy, const Masked& masked, const I
 Anatomy registerRun(Backend& backend, const Masked& masked, const Settings& settings) {
     const Image& mean = *masked.mean;
     if (auto reason = mean.geometry.space == Space::Unknown ? "its orientation is unknown" : whyNotRegistrable(mean)) {
-        throw InputError("the run cannot be registered to anatomy: " + *reason,
+        throw InputError("the run cannot be registered to anatomy: " + *reason +
+                             ". In the window, Layers shows a T1 where its header puts it",
                          settings.anat.empty() ? "space" : "anat");
     }
     Anatomy anatomy;

@@ -173,6 +173,8 @@ Designs designRuns(const Loaded& loaded, const ScanPlans& plans, const Settings&
             addConditions(design, events, {settings.hrf, settings.hrfDelay, settings.firBins}, plan.times());
             addConfounds(design, plan);
             addDrift(design, plan.trSeconds, settings.cutoffSeconds());
+            designs.facts.push_back({"High-pass", fmt::format("{} s", settings.cutoffSeconds()),
+                                     settings.highPass ? "--high-pass" : "the default"});
         } else {
             design = concerning("design", [&] {
                 return givenDesign(settings.designs[index % settings.designs.size()], plan, settings, designs);

@@ -83,10 +83,12 @@ Layer underlayOf(const Results& results, const Mask& mask) {
 Scene sceneOf(const Results& results, const MapResult& result) {
     // A group's mask is often a box, and a user's may be one region.
     const Shared<Mask> outline = result.mask->geometry.space == Space::Mni ? standardBrain() : result.mask;
+    constexpr double smallestBrainMm3 = 300e3;
+    const bool isBrain = static_cast<double>(outline->size()) * outline->geometry.voxelVolume() > smallestBrainMm3;
     return {.layers = {underlayOf(results, *result.mask)},
             .overlay = std::make_shared<const Overlay>(results, result),
             .outline = outline,
-            .brain = outline->bounds(),
+            .brain = isBrain ? outline->bounds() : outline->geometry.bounds(),
             .oriented = result.mask->geometry.space != Space::Unknown};
 }
 

@@ -29,22 +29,38 @@ void drawLayer(Picture& picture, const Layer& layer, const Plane& plane, bool is
     const ColourMap& colours = ColourMap::named(layer.colours);
     const float scale = 1 / (layer.high - layer.low);
     std::vector<char> bands(layer.contours ? picture.pixels.size() : 0);
-    // On white, the air around the head fades out instead of standing as a black box.
-    const float fadeIn = isBase && picture.pixels[0] != Colour{} ? 12 : 1e9F;
-    forPixels(
-        plane, layer.image->geometry.toWorld.inverse() * layer.fromWorld, [&](Index x, Index y, const Point& point) {
-            const Index voxel = isBase || layer.contours ? 0 : layer.image->geometry.nearest(point);
-            if (voxel < 0) return;
-            const bool interpolate = isBase || layer.contours || layer.colours == "grey";
-            const float value = interpolate ? layer.image->sample(point) : layer.image->values[voxel];
-            const float share = (value - layer.low) * scale;
-            if (!(share > 0) || value == 0) return;
-            if (layer.contours) bands[y * plane.width + x] = static_cast<char>(int{share > 0.25F} + int{share > 0.6F});
-            else
-                picture.at(x, y) =
-                    picture.at(x, y).blendedWith(colours.at(share), layer.opacity * std::min(1.F, share * fadeIn));
-        });
+    forPixels(plane, layer.image->geometry.toWorld.inverse() * layer.fromWorld,
+              [&](Index x, Index y, const Point& point) {
+                  const Index voxel = isBase || layer.contours ? 0 : layer.image->geometry.nearest(point);
+                  if (voxel < 0) return;
+                  const bool interpolate = isBase || layer.contours || layer.colours == "grey";
+                  const float value = interpolate ? layer.image->sample(point) : layer.image->values[voxel];
+                  const float share = (value - layer.low) * scale;
+                  if (!(share > 0) || value == 0) return;
+                  if (layer.contours)
+                      bands[y * plane.width + x] = static_cast<char>(int{share > 0.25F} + int{share > 0.6F});
+                  else picture.at(x, y) = picture.at(x, y).blendedWith(colours.at(share), layer.opacity);
+              });
     outline(picture, bands, [&](int band) { return colours.at(band == 1 ? 0.35F : 0.85F); });
+}
+
+/// Air is what has no tissue on both sides of it, along its row or its column. Bone and fluid are as dark, but stay.
+void paintAir(Picture& picture, Colour air) {
+    constexpr int dimmestTissue = 40;
+    std::vector<char> inHead(picture.pixels.size());
+    const auto enclose = [&](Index first, Index step, Index count) {
+        const auto isTissue = [&](Index i) {
+            const Colour pixel = picture.pixels[first + i * step];
+            return std::max({pixel.red, pixel.green, pixel.blue}) >= dimmestTissue;
+        };
+        Index start = 0;
+        while (start < count && !isTissue(start)) ++start;
+        while (count > start && !isTissue(count - 1)) --count;
+        for (Index i = start; i < count; ++i) inHead[first + i * step] = 1;
+    };
+    for (Index y = 0; y < picture.height; ++y) enclose(y * picture.width, 1, picture.width);
+    for (Index x = 0; x < picture.width; ++x) enclose(x, picture.width, picture.height);
+    for (std::size_t i = 0; i < inHead.size(); ++i) picture.pixels[i] = inHead[i] != 0 ? picture.pixels[i] : air;
 }
 
 void drawOverlay(Picture& picture, const Overlay& overlay, const OverlayStyle& style, const Plane& plane) {
@@ -93,11 +109,12 @@ Eigen::Vector2d Plane::extentOf(const Eigen::AlignedBox3d& box, int normalAxis) 
 }
 
 Picture drawSlice(const Scene& scene, const Plane& plane) {
-    Picture picture(plane.width, plane.height, scene.background);
+    Picture picture(plane.width, plane.height);
     if (picture.pixels.empty()) return picture;
     for (const Layer& layer : scene.layers) {
         if (layer.visible) drawLayer(picture, layer, plane, &layer == scene.layers.data());
     }
+    if (scene.background != Colour{}) paintAir(picture, scene.background);
     if (scene.overlay && scene.style.visible) drawOverlay(picture, *scene.overlay, scene.style, plane);
     return picture;
 }

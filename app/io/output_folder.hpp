@@ -2,6 +2,7 @@
 
 #include "app/io/text.hpp"
 
+#include <functional>
 #include <mutex>
 
 namespace boldscope {

@@ -80,7 +80,7 @@ std::string mapSection(const Results& results, const MapResult& result) {
     std::string html = element("h2", result.title()) + element("p", result.thresholded->legend) +
                        lightboxTag(scene, 2, result.mask->geometry.shape.z > 1 ? lightboxSlices : 1);
     if (clusters == 0) return html;
-    html += colourBarTag(*scene.overlay) + tableTag(clusterTable(results, result, listedClusters));
+    html += colourBarTag(*scene.overlay) + tableTag(clusterTable(results, result, listedClusters, true));
     return clusters > listedClusters ? html + element("p", fmt::format("The cluster file lists all {}.", clusters))
                                      : html;
 }

@@ -7,11 +7,13 @@
 
 namespace boldscope {
 
-TextTable clusterTable(const Results& results, const MapResult& result, std::size_t most) {
+TextTable clusterTable(const Results& results, const MapResult& result, std::size_t most, bool rounded) {
     const StatMap& map = *result.map;
     const Geometry& grid = result.mask->geometry;
     const auto worldOf = [&](int slot) { return grid.worldOf(result.mask->voxels[slot]); };
-    const auto millimetres = [](double value) { return fmt::format("{:.1f}", std::round(value * 10) / 10 + 0.0); };
+    const auto millimetres = [=](double value) {
+        return rounded ? std::to_string(std::lround(value)) : fmt::format("{:.1f}", std::round(value * 10) / 10 + 0.0);
+    };
     TextTable table{{"cluster", "voxels", "volume_mm3", "peak_z", "x", "y", "z", "peak_statistic", "mass",
                      "mean_effect", "p_fwe", "region", "sub_peaks"}};
     for (const Cluster& cluster : result.thresholded->clusters) {
@@ -27,14 +29,14 @@ TextTable clusterTable(const Results& results, const MapResult& result, std::siz
         const auto size = static_cast<double>(cluster.slots.size());
         const std::string region =
             results.atlas && grid.space == Space::Mni ? results.atlas->regionAt(worldOf(peak)) : "";
-        table.push_back({std::to_string(table.size()), std::to_string(cluster.slots.size()),
-                         fmt::format("{:.0f}", size * grid.voxelVolume()), fmt::format("{:.3f}", map.z[peak]),
-                         millimetres(worldOf(peak).x()), millimetres(worldOf(peak).y()), millimetres(worldOf(peak).z()),
-                         fmt::format("{:.3f}", map.statistic[peak]), fmt::format("{:.1f}", cluster.mass),
-                         map.effect.empty() ? "n/a" : fmt::format("{:.4g}", effect / size),
-                         cluster.familywiseP ? fmt::format("{:.3g}", *cluster.familywiseP) : "n/a",
-                         region.empty() ? "n/a" : region,
-                         others.empty() ? "n/a" : fmt::to_string(fmt::join(others, "; "))});
+        table.push_back(
+            {std::to_string(table.size()), std::to_string(cluster.slots.size()),
+             fmt::format("{:.0f}", size * grid.voxelVolume()), fmt::format("{:.{}f}", map.z[peak], rounded ? 2 : 3),
+             millimetres(worldOf(peak).x()), millimetres(worldOf(peak).y()), millimetres(worldOf(peak).z()),
+             fmt::format("{:.3f}", map.statistic[peak]), fmt::format("{:.1f}", cluster.mass),
+             map.effect.empty() ? "n/a" : fmt::format("{:.4g}", effect / size),
+             cluster.familywiseP ? fmt::format("{:.3g}", *cluster.familywiseP) : "n/a", region.empty() ? "n/a" : region,
+             others.empty() ? "n/a" : fmt::to_string(fmt::join(others, "; "))});
     }
     return table;
 }

@@ -40,10 +40,10 @@ ClusterPanel::ClusterPanel(Session& session, ViewState& view) : Panel(session, v
 }
 
 void ClusterPanel::refresh(const Results& results, const MapResult& shown) {
-    const TextTable full = clusterTable(results, shown, mostListed);
+    const TextTable full = clusterTable(results, shown, mostListed, true);
     const std::vector<std::pair<const char*, const char*>> columns{{"cluster", "#"},
                                                                    {"voxels", "Voxels"},
-                                                                   {"peak_z", "Peak z"},
+                                                                   {"peak_z", "Peak"},
                                                                    {"x", "x"},
                                                                    {"y", "y"},
                                                                    {"z", "z"},
@@ -64,9 +64,10 @@ void ClusterPanel::refresh(const Results& results, const MapResult& shown) {
     table_->resizeColumnsToContents();
     const std::size_t count = shown.thresholded->clusters.size();
     summary_->setText(count == 0 ? "Nothing survives"
-                                 : QString("%1 voxels in %2 clusters%3")
+                                 : QString("%1 voxels in %2 cluster%3%4")
                                        .arg(shown.thresholded->survivors)
                                        .arg(count)
+                                       .arg(count == 1 ? "" : "s")
                                        .arg(count > mostListed ? "; export lists all" : ""));
 }
 

@@ -95,9 +95,15 @@ QWidget* numberEditor(Session& session, const Parameter& parameter) {
 QWidget* textEditor(Session& session, const Parameter& parameter) {
     auto* line = new QLineEdit;
     const bool hasDefault = parameter.help.find("Unset") != std::string::npos;
-    line->setPlaceholderText((hasDefault ? "auto" : "none") + (parameter.unit == "s" || parameter.unit == "mm"
-                                                                   ? " (" + text(parameter.unit) + ")"
-                                                                   : ""));
+    const QString unset = hasDefault ? "auto" : "none";
+    const bool hasUnit = parameter.unit == "s" || parameter.unit == "mm";
+    line->setPlaceholderText(unset + (hasUnit ? " (" + text(parameter.unit) + ")" : ""));
+    QObject::connect(&session, &Session::resultsChanged, line, [&, line, unset] {
+        const Facts& facts = session.results()->facts;
+        if (const auto used = std::ranges::find(facts, parameter.label, &Fact::name);
+            used != facts.end() && line->text().isEmpty())
+            line->setPlaceholderText(unset + ": " + text(used->value));
+    });
     follow(session, parameter, line,
            [=](const auto& values) { line->setText(text(fmt::to_string(fmt::join(values, ", ")))); });
     QObject::connect(line, &QLineEdit::editingFinished, line, [&, line] {

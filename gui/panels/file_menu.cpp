@@ -1,6 +1,7 @@
 #include "app/io/table.hpp"
 #include "app/output/export.hpp"
 #include "app/output/manifest.hpp"
+#include "app/output/tables.hpp"
 #include "gui/panels/menus.hpp"
 #include "gui/panels/time_course_panel.hpp"
 #include "gui/views/figure.hpp"

@@ -11,6 +11,16 @@ std::vector<Plot::Line> linesOf(const std::vector<TimeCourse::Curve>& curves) {
     return lines;
 }
 
+void keepTested(std::vector<TimeCourse::Curve>& conditions, const Modelled& modelled, const std::string& name) {
+    const auto contrast = std::ranges::find(modelled.contrasts, name, &Contrast::name);
+    if (contrast == modelled.contrasts.end()) return;
+    std::erase_if(conditions, [&](const TimeCourse::Curve& curve) {
+        return std::ranges::none_of(contrast->columns, [&](const std::string& column) {
+            return column == curve.name || column.starts_with(curve.name + "_");
+        });
+    });
+}
+
 } // namespace
 
 TimeCourse currentTimeCourse(const Session& session, const ViewState& view) {
@@ -30,13 +40,15 @@ TimeCoursePanel::TimeCoursePanel(Session& session, ViewState& view) : Panel(sess
     for (Plot* plot : {series_, locked_, spectrum_}) plot->hide();
 }
 
-void TimeCoursePanel::refresh(const Results& results, const MapResult& /*shown*/) {
-    const TimeCourse course = currentTimeCourse(session_, view_);
+void TimeCoursePanel::refresh(const Results& results, const MapResult& shown) {
+    TimeCourse course = currentTimeCourse(session_, view_);
+    if (course.eventLocked.size() > Plot::mostInLegend)
+        keepTested(course.eventLocked, *results.modelled, shown.map->name);
     const std::string source =
         view_.selectedCluster() > 0 ? "mean of cluster " + std::to_string(view_.selectedCluster()) : "voxel";
     series_->display({results.plans ? "seconds" : "subject",
                       course.unit,
-                      {{source, course.seconds, course.signal, {170, 178, 190}},
+                      {{source, course.seconds, course.signal, {170, 178, 190}, !results.plans},
                        {"fit", course.seconds, course.fitted, seriesColour(1)}}});
     series_->setVisible(results.series != nullptr);
     locked_->setVisible(results.plans && !results.fits.empty() && !results.designs->events.empty());

@@ -59,18 +59,24 @@ void annotatePane(QPainter& painter, const Pane& pane, const Scene& scene, const
     const Layout layout = view.framing().layout;
     const QRectF inner = QRectF(pane.pixels).adjusted(6 * unit, 3 * unit, -6 * unit, -3 * unit);
     painter.setClipRect(pane.pixels);
+    // On a plate, since the anatomy behind may be of any brightness.
+    const auto write = [&](Qt::Alignment edge, const QString& words) {
+        const auto [red, green, blue, alpha] = scene.background;
+        painter.fillRect(painter.boundingRect(inner, static_cast<int>(edge), words).adjusted(-2 * unit, 0, 2 * unit, 0),
+                         QColor(red, green, blue, 160));
+        painter.drawText(inner, static_cast<int>(edge), words);
+    };
     if (scene.oriented && lettered) {
         const auto letters = pane.plane.edgeLetters();
         const std::array<Qt::Alignment, 4> edges{Qt::AlignLeft | Qt::AlignVCenter, Qt::AlignRight | Qt::AlignVCenter,
                                                  Qt::AlignTop | Qt::AlignHCenter, Qt::AlignBottom | Qt::AlignHCenter};
         for (std::size_t i = 0; i < (layout == Layout::Lightbox ? 2 : 4); ++i)
-            painter.drawText(inner, static_cast<int>(edges.at(i)), QString(letters.at(i)));
+            write(edges.at(i), QString(letters.at(i)));
     }
     const QString position = signedText(std::round(pane.plane.centre[pane.plane.axis]), 4);
     if (layout != Layout::GlassBrain)
-        painter.drawText(inner, Qt::AlignLeft | Qt::AlignTop,
-                         layout == Layout::Lightbox ? position
-                                                    : QString("%1 = %2").arg("xyz"[pane.plane.axis]).arg(position));
+        write(Qt::AlignLeft | Qt::AlignTop,
+              layout == Layout::Lightbox ? position : QString("%1 = %2").arg("xyz"[pane.plane.axis]).arg(position));
     if (view.framing().crosshair && layout != Layout::Lightbox) {
         const Eigen::Vector2d at = pane.plane.pixelOf(view.cursor());
         const QPointF centre = pane.pixels.topLeft() + QPointF(std::floor(at.x()) + 0.5, std::floor(at.y()) + 0.5);

@@ -1,5 +1,6 @@
 #include "gui/views/plot.hpp"
 
+#include <QLocale>
 #include <QMouseEvent>
 #include <algorithm>
 #include <cmath>
@@ -11,7 +12,7 @@
 #include <vtkContextScene.h>
 #include <vtkDoubleArray.h>
 #include <vtkPen.h>
-#include <vtkPlot.h>
+#include <vtkPlotPoints.h>
 #include <vtkRenderer.h>
 #include <vtkStringArray.h>
 #include <vtkTable.h>
@@ -66,12 +67,13 @@ void addLine(vtkChartXY& chart, const Plot::Line& line, float width) {
         for (const double value : *values) column->InsertNextValue(value);
         table->AddColumn(column);
     }
-    vtkPlot& plot = *chart.AddPlot(vtkChart::LINE);
+    vtkPlot& plot = *chart.AddPlot(line.dots ? vtkChart::POINTS : vtkChart::LINE);
     plot.SetInputData(table, 0, 1);
     plot.SetLabel(line.name);
     plot.SetLegendVisibility(!line.name.empty());
     plot.GetPen()->SetColor(line.colour.red(), line.colour.green(), line.colour.blue(), line.colour.alpha());
     plot.SetWidth(width);
+    if (line.dots) vtkPlotPoints::SafeDownCast(&plot)->SetMarkerSize(7 * width);
 }
 
 } // namespace
@@ -122,12 +124,13 @@ void Plot::display(const Content& content) {
         x.cover(line.x);
         y.cover(line.y);
     }
-    x.applyTo(*chart_->GetAxis(vtkAxis::BOTTOM), 0, content.logX);
+    x.applyTo(*chart_->GetAxis(vtkAxis::BOTTOM), std::ranges::any_of(content.lines, &Line::dots) ? 0.02 : 0,
+              content.logX);
     y.applyTo(*chart_->GetAxis(vtkAxis::LEFT), 0.08, content.logY);
     if (content.marker) addLine(*chart_, {"", {*content.marker, *content.marker}, {y.low, y.high}, Qt::white}, 1);
     chart_->GetAxis(vtkAxis::BOTTOM)->SetTitle(content.xTitle);
     chart_->GetAxis(vtkAxis::LEFT)->SetTitle(content.yTitle);
-    chart_->SetShowLegend(content.lines.size() <= 8 &&
+    chart_->SetShowLegend(content.lines.size() <= mostInLegend &&
                           std::ranges::any_of(content.lines, [](const Line& line) { return !line.name.empty(); }));
     chart_->GetLegend()->SetHorizontalAlignment(content.logX ? vtkChartLegend::LEFT : vtkChartLegend::RIGHT);
     chart_->GetLegend()->SetInline(content.logX);

@@ -21,6 +21,7 @@ public:
         std::vector<double> x;
         std::vector<double> y;
         QColor colour;
+        bool dots = false; ///< for values that have no order in time
     };
     struct Content {
         std::string xTitle;
@@ -30,6 +31,8 @@ public:
         bool logX = false;
         bool logY = false;
     };
+
+    static constexpr std::size_t mostInLegend = 8;
 
     explicit Plot(QWidget* parent = nullptr);
     ~Plot() override;
