@@ -40,6 +40,20 @@ Results Pipeline::run(const Request& request, const Monitor& monitor) {
     }
 }
 
+Results Pipeline::withFullTimings(Results results) const {
+    auto stages = lastComputed_;
+    std::vector<Timing> timings;
+    results.totalUs = 0;
+    for (const Timing& used : results.timings) {
+        for (const Timing& timing : std::exchange(stages[used.stage], {})) {
+            timings.push_back(timing);
+            if (timing.activity == Activity::Stage) results.totalUs += timing.durationUs;
+        }
+    }
+    results.timings = std::move(timings);
+    return results;
+}
+
 Pipeline::Pass::Pass(Pipeline& pipeline, const Request& request, const Monitor& monitor)
     : pipeline_(pipeline), request_(request), settings_(request.settings), monitor_(monitor),
       threshold_(thresholdOf(settings_)), results_{settings_} {}
@@ -144,6 +158,11 @@ Results Pipeline::Pass::compute() {
     const auto kernels = backend().timings();
     results_.timings.insert(results_.timings.end(), kernels.begin(), kernels.end());
     std::ranges::stable_sort(results_.timings, {}, &Timing::startUs);
+    std::map<std::string, std::vector<Timing>> computed;
+    for (const Timing& timing : results_.timings) {
+        if (timing.activity != Activity::Cached) computed[timing.stage].push_back(timing);
+    }
+    for (auto& [name, timings] : computed) pipeline_.lastComputed_[name] = std::move(timings);
     results_.launches = backend().launches();
     results_.totalUs = began_.microseconds();
     return std::move(results_);

@@ -39,6 +39,9 @@ public:
     /// The one that the last results came from, for further work on them.
     Backend& backend() const { return *chosen_.backend; }
 
+    /// The results with the timings of when each of their stages was last computed, in place of "cached".
+    Results withFullTimings(Results results) const;
+
 private:
     class Pass;
 
@@ -47,6 +50,7 @@ private:
     ChosenBackend chosen_;
     std::tuple<std::string, std::optional<int>, std::uint64_t> chosenFor_;
     StageCache cache_;
+    std::map<std::string, std::vector<Timing>> lastComputed_; ///< by stage
 };
 
 } // namespace boldscope

@@ -12,6 +12,28 @@ float nonZeroQuantile(const std::vector<float>& values, double share, bool magni
     return quantile(sample, share);
 }
 
+/// With a range that suits the brain, and not the brighter fat around it.
+Layer anatomyLayer(std::string name, Shared<Image> image, const Mask& brain) {
+    const Transform toVoxels = image->geometry.toWorld.inverse();
+    std::vector<float> sample;
+    for (Index slot = 0; slot < brain.size(); slot += (brain.size() / 3000) | 1) {
+        const Index voxel = image->geometry.nearest(toVoxels * brain.geometry.worldOf(brain.voxels[slot]));
+        if (voxel >= 0) sample.push_back(image->values[voxel]);
+    }
+    return {std::move(name), std::move(image), "grey", 0, std::max(1.3F * quantile(sample, 0.95), 1e-6F)};
+}
+
+/// The T1, the template or the mean image, whichever suits the map.
+Layer underlayOf(const Results& results, const Mask& brain) {
+    const Anatomy* anatomy = results.anatomy.get();
+    if (brain.geometry.space == Space::Mni) {
+        const bool normalised = anatomy != nullptr && anatomy->normalised;
+        return anatomyLayer("Template", normalised ? anatomy->underlay : standardTemplate(false), brain);
+    }
+    if (anatomy != nullptr && anatomy->t1ToRun) return anatomyLayer("T1", anatomy->steps[0].target, brain);
+    return Layer::of(results.plans ? "Mean image" : "Mask", results.masked->mean);
+}
+
 } // namespace
 
 Layer Layer::of(std::string name, Shared<Image> image, std::string colours) {
@@ -23,7 +45,8 @@ Layer Layer::of(std::string name, Shared<Image> image, std::string colours) {
 }
 
 Overlay::Overlay(const Results& results, const MapResult& result, const std::function<bool(int)>& shown)
-    : z(result.mask->unpack(result.map->z)), colour(z), title(result.title()), legend(result.thresholded->legend) {
+    : z(result.mask->unpack(result.map->z)), colour(z), analysed(result.mask->bounds()), title(result.title()),
+      legend(result.thresholded->legend) {
     const Thresholded& thresholded = *result.thresholded;
     const Threshold& threshold = thresholded.threshold;
     std::vector<float> alive(thresholded.labels.size());
@@ -70,22 +93,12 @@ std::vector<Overlay::Bar> Overlay::colourBars(const OverlayStyle& style) const {
     return bars;
 }
 
-Layer underlayOf(const Results& results, const Mask& mask) {
-    const Anatomy* anatomy = results.anatomy.get();
-    if (mask.geometry.space == Space::Mni) {
-        const bool normalised = anatomy != nullptr && anatomy->normalised;
-        return Layer::of("Template", normalised ? anatomy->underlay : standardTemplate(false));
-    }
-    if (anatomy != nullptr && anatomy->t1ToRun) return Layer::of("T1", anatomy->steps[0].target);
-    return Layer::of(results.plans ? "Mean image" : "Mask", results.masked->mean);
-}
-
 Scene sceneOf(const Results& results, const MapResult& result) {
     // A group's mask is often a box, and a user's may be one region.
     const Shared<Mask> outline = result.mask->geometry.space == Space::Mni ? standardBrain() : result.mask;
     constexpr double smallestBrainMm3 = 300e3;
     const bool isBrain = static_cast<double>(outline->size()) * outline->geometry.voxelVolume() > smallestBrainMm3;
-    return {.layers = {underlayOf(results, *result.mask)},
+    return {.layers = {underlayOf(results, *outline)},
             .overlay = std::make_shared<const Overlay>(results, result),
             .outline = outline,
             .brain = isBrain ? outline->bounds() : outline->geometry.bounds(),

@@ -36,6 +36,7 @@ struct Overlay {
     Image survives; ///< 1 or 0
     Image colour;   ///< what the hard threshold is coloured by: z, unless something else was chosen
     Image effect;   ///< what the transparent one is coloured by
+    Eigen::AlignedBox3d analysed;
     Sided sided = Sided::Two;
     float critical = 0;
     bool byHeight = true; ///< whether all that lies above `critical` survives
@@ -78,9 +79,6 @@ struct Scene {
     bool oriented = true; ///< whether left and right are known
     Colour background;
 };
-
-/// The T1, the template or the mean image, whichever suits the map.
-Layer underlayOf(const Results& results, const Mask& mask);
 
 Scene sceneOf(const Results& results, const MapResult& result);
 /// One image's contours over the other.

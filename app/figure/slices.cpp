@@ -178,10 +178,11 @@ std::vector<Tile> drawLightbox(Backend& backend, const Scene& scene, int axis, i
     const auto stack = hostBuffer(Index{count} * (window.y() + 2 * rim), window.x() + 2 * rim);
     std::vector<Tile> tiles;
     std::vector<std::array<int, 2>> corners;
+    const bool hasMap = scene.overlay && scene.brain.intersects(scene.overlay->analysed);
+    const auto range = hasMap ? scene.brain.intersection(scene.overlay->analysed) : scene.brain;
     for (int i = 0; i < count; ++i) {
         Point centre = scene.brain.center();
-        centre[axis] =
-            std::round(std::lerp(scene.brain.min()[axis], scene.brain.max()[axis], 0.08 + 0.84 * (i + 0.5) / count));
+        centre[axis] = std::round(std::lerp(range.min()[axis], range.max()[axis], 0.08 + 0.84 * (i + 0.5) / count));
         const Picture slice = drawSlice(
             scene, {axis, centre, mmPerPixel, window.x() + 2 * rim, window.y() + 2 * rim, scene.radiological});
         for (Index y = 0; y < slice.height; ++y)

@@ -102,4 +102,22 @@ std::string methodsParagraph(const Results& results) {
     return shown == results.maps.end() ? text : text + inferenceOf(*shown);
 }
 
+std::vector<std::string> referencesIn(const std::string& paragraph) {
+    static const std::map<std::string, std::string> papers{
+        {"Benjamini and Hochberg 1995", "Controlling the false discovery rate. J R Stat Soc B 57:289"},
+        {"Eklund, Andersson and Knutsson 2010", "Phase based volume registration using CUDA. ICASSP, 658"},
+        {"Power et al. 2012", "Spurious but systematic correlations in functional connectivity MRI networks arise from "
+                              "subject motion. NeuroImage 59:2142"},
+        {"Smith and Nichols 2009", "Threshold-free cluster enhancement. NeuroImage 44:83"},
+        {"Winkler et al. 2014", "Permutation inference for the general linear model. NeuroImage 92:381"},
+        {"Worsley et al. 1996", "A unified statistical approach for determining significant signals in images of "
+                                "cerebral activation. Hum Brain Mapp 4:58"},
+        {"Worsley et al. 2002", "A general statistical analysis for fMRI data. NeuroImage 15:1"}};
+    std::vector<std::string> cited;
+    for (const auto& [authors, paper] : papers) {
+        if (paragraph.find(authors) != std::string::npos) cited.push_back(fmt::format("{}. {}.", authors, paper));
+    }
+    return cited;
+}
+
 } // namespace boldscope

@@ -59,10 +59,8 @@ std::string lightboxTag(const Scene& scene, int axis, int count) {
     std::vector<std::string> figures(tiles.size());
     parallelFor(std::ssize(tiles), [&](Index i) {
         const auto& [plane, picture] = tiles[i];
-        figures[i] = fmt::format("<figure>{}<figcaption>{}{} = {:.0f}</figcaption></figure>",
-                                 imageTag(picture, R"(alt="slice")"),
-                                 scene.oriented ? std::string(1, plane.edgeLetters()[0]) + " · " : "", "xyz"[axis],
-                                 plane.centre[axis] + 0.0);
+        figures[i] = fmt::format("<figure>{}<figcaption>{} = {:.0f}</figcaption></figure>",
+                                 imageTag(picture, R"(alt="slice")"), "xyz"[axis], plane.centre[axis] + 0.0);
     });
     return fmt::format("<div class=\"slices\">{}</div>\n", fmt::join(figures, ""));
 }
@@ -77,10 +75,13 @@ std::string colourBarTag(const Overlay& overlay) {
 std::string mapSection(const Results& results, const MapResult& result) {
     const Scene scene = sceneOf(results, result);
     const std::size_t clusters = result.thresholded->clusters.size();
-    std::string html = element("h2", result.title()) + element("p", result.thresholded->legend) +
-                       lightboxTag(scene, 2, result.mask->geometry.shape.z > 1 ? lightboxSlices : 1);
+    std::string html =
+        element("h2", result.title()) +
+        element("p", result.thresholded->legend +
+                         (scene.oriented ? ". The subject's left is on the left." : ". Left and right are unknown.")) +
+        lightboxTag(scene, 2, result.mask->geometry.shape.z > 1 ? lightboxSlices : 1);
     if (clusters == 0) return html;
-    html += colourBarTag(*scene.overlay) + tableTag(clusterTable(results, result, listedClusters, true));
+    html += colourBarTag(*scene.overlay) + tableTag(shortClusterTable(results, result, listedClusters));
     return clusters > listedClusters ? html + element("p", fmt::format("The cluster file lists all {}.", clusters))
                                      : html;
 }
@@ -139,8 +140,10 @@ std::string formatReport(const Results& results) {
     std::vector<std::string> maps(results.maps.size());
     parallelFor(std::ssize(maps), [&](Index i) { maps[i] = mapSection(results, results.maps[i]); });
     std::string body = element("h1", results.loaded->stem) + fmt::to_string(fmt::join(maps, ""));
-    body += element("h2", "Methods") + element("p", methodsParagraph(results)) +
-            element("pre", commandLineOf(results.settings, "results"));
+    const std::string methods = methodsParagraph(results);
+    body += element("h2", "Methods") + element("p", methods);
+    for (const std::string& reference : referencesIn(methods)) body += element("cite", reference);
+    body += element("pre", commandLineOf(results.settings, "results"));
     if (results.anatomy) body += registrationSection(results);
     if (results.designs) body += designSection(results.designs->runs[0]);
     if (results.plans) body += qualitySection(results);

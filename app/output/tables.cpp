@@ -7,7 +7,9 @@
 
 namespace boldscope {
 
-TextTable clusterTable(const Results& results, const MapResult& result, std::size_t most, bool rounded) {
+namespace {
+
+TextTable clusterRows(const Results& results, const MapResult& result, std::size_t most, bool rounded) {
     const StatMap& map = *result.map;
     const Geometry& grid = result.mask->geometry;
     const auto worldOf = [&](int slot) { return grid.worldOf(result.mask->voxels[slot]); };
@@ -39,6 +41,29 @@ TextTable clusterTable(const Results& results, const MapResult& result, std::siz
              others.empty() ? "n/a" : fmt::to_string(fmt::join(others, "; "))});
     }
     return table;
+}
+
+} // namespace
+
+TextTable clusterTable(const Results& results, const MapResult& result) {
+    return clusterRows(results, result, SIZE_MAX, false);
+}
+
+TextTable shortClusterTable(const Results& results, const MapResult& result, std::size_t most) {
+    const TextTable full = clusterRows(results, result, most, true);
+    constexpr std::array names{"cluster", "voxels", "peak_z",      "x",    "y",        "z",
+                               "p_fwe",   "region", "mean_effect", "mass", "sub_peaks"};
+    constexpr std::array titles{"#", "Voxels", "Peak", "x", "y", "z", "FWE p", "Region", "Effect", "Mass", "Sub-peaks"};
+    TextTable rows(full.size());
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const auto column = std::ranges::find(full[0], names.at(i)) - full[0].begin();
+        if (full.size() > 1 &&
+            std::all_of(full.begin() + 1, full.end(), [&](const auto& row) { return row[column] == "n/a"; }))
+            continue;
+        for (std::size_t row = 0; row < full.size(); ++row)
+            rows[row].push_back(row == 0 ? titles.at(i) : full[row][column]);
+    }
+    return rows;
 }
 
 TextTable timingTable(const Results& results) {

@@ -6,9 +6,10 @@ namespace boldscope {
 
 using TextTable = std::vector<std::vector<std::string>>;
 
-/// A header, and a row per cluster, at most `most`. A `rounded` one is for reading, and has whole millimetres.
-TextTable clusterTable(const Results& results, const MapResult& result, std::size_t most = SIZE_MAX,
-                       bool rounded = false);
+/// A header, and a row per cluster.
+TextTable clusterTable(const Results& results, const MapResult& result);
+/// The first `most` rows for reading: with titles, whole millimetres and no empty column.
+TextTable shortClusterTable(const Results& results, const MapResult& result, std::size_t most);
 /// A header, and a row per kernel, transfer, file read and cached stage.
 TextTable timingTable(const Results& results);
 /// With an indicator column for each censored scan, so that the file alone gives the same fit.

@@ -48,7 +48,7 @@ Session::~Session() { runner_.reset(); }
 void Session::deliver(std::function<void()> action) {
     const std::scoped_lock lock(inboxMutex_);
     inbox_.push_back(std::move(action));
-    Q_EMIT delivered({});
+    Q_EMIT delivered(QPrivateSignal());
 }
 
 void Session::takeDelivery() {

@@ -139,7 +139,7 @@ void Session::exportTo(const Path& folder, const std::string& view) {
     // What is on screen is what is exported, also while a control holds a value that was refused.
     inBackground([this, folder, view, request = Request{results_->settings, {}, shown()->isTransients()}](
                      Pipeline& pipeline, const Monitor& monitor) {
-        const Results all = pipeline.run(request, monitor);
+        const Results all = pipeline.withFullTimings(pipeline.run(request, monitor));
         exportResults(all, pipeline.backend(), {.folder = folder, .report = true, .view = view});
         return [this, folder, settings = request.settings] {
             saved_ = settings;

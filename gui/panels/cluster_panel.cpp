@@ -23,6 +23,10 @@ ClusterPanel::ClusterPanel(Session& session, ViewState& view) : Panel(session, v
             [this](const QModelIndex& index) { view_.selectCluster(index.row() + 1); });
     connect(table_, &QTableView::clicked, this,
             [this](const QModelIndex& index) { view_.selectCluster(index.row() + 1); });
+    connect(&view, &ViewState::cursorMoved, this, [this] {
+        if (view_.selectedCluster() > 0) table_->selectRow(view_.selectedCluster() - 1);
+        else table_->clearSelection();
+    });
     check->setEnabled(false);
     connect(&session, &Session::resultsChanged, this,
             [=, this] { check->setEnabled(session_.results()->plans != nullptr); });
@@ -40,27 +44,7 @@ ClusterPanel::ClusterPanel(Session& session, ViewState& view) : Panel(session, v
 }
 
 void ClusterPanel::refresh(const Results& results, const MapResult& shown) {
-    const TextTable full = clusterTable(results, shown, mostListed, true);
-    const std::vector<std::pair<const char*, const char*>> columns{{"cluster", "#"},
-                                                                   {"voxels", "Voxels"},
-                                                                   {"peak_z", "Peak"},
-                                                                   {"x", "x"},
-                                                                   {"y", "y"},
-                                                                   {"z", "z"},
-                                                                   {"p_fwe", "FWE p"},
-                                                                   {"region", "Region"},
-                                                                   {"mean_effect", "Effect"},
-                                                                   {"mass", "Mass"},
-                                                                   {"sub_peaks", "Sub-peaks"}};
-    TextTable rows(full.size());
-    for (const auto& [name, title] : columns) {
-        const auto column = std::ranges::find(full[0], name) - full[0].begin();
-        if (full.size() > 1 &&
-            std::all_of(full.begin() + 1, full.end(), [&](const auto& row) { return row[column] == "n/a"; }))
-            continue;
-        for (std::size_t row = 0; row < full.size(); ++row) rows[row].push_back(row == 0 ? title : full[row][column]);
-    }
-    table_->display(std::move(rows));
+    table_->display(shortClusterTable(results, shown, mostListed));
     table_->resizeColumnsToContents();
     const std::size_t count = shown.thresholded->clusters.size();
     summary_->setText(count == 0 ? "Nothing survives"

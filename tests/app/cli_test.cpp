@@ -2,6 +2,7 @@
 #include "app/io/table.hpp"
 #include "app/io/transforms.hpp"
 #include "app/output/manifest.hpp"
+#include "app/output/tables.hpp"
 #include "compute/algorithms/brain_mask.hpp"
 #include "compute/algorithms/coregistration.hpp"
 #include "tests/app/workspace.hpp"
@@ -143,6 +144,26 @@ TEST_F(Workspace, ASimulatedStudyGoesThroughBothLevelsDespiteOneBadSubject) {
     const Image effect = readImage(fileEnding("out/group", "mean_stat-effect_statmap.nii.gz"));
     EXPECT_EQ(effect.geometry.space, Space::Mni);
     EXPECT_EQ(Atlas::standard()->regionAt(peakOf(effect)), "Precentral_L");
+}
+
+TEST_F(Workspace, PermutationsRunInMniSpaceAndAHandMadeStartIsUsed) {
+    Settings settings{.inputs = {writeSimulation(simulate({{48, 48, 36}, 70, 2, true}), path("raw"), "01", false)},
+                      .anat = path("raw/sub-01/anat/sub-01_T1w.nii"),
+                      .anatStart = "4,-3,2,3,0,0",
+                      .space = "mni",
+                      .resolution = 4,
+                      .contrasts = {"motor"},
+                      .threshold = "perm-mass:0.05",
+                      .permutations = 100};
+    Pipeline pipeline(Pipeline::Use::Repeatedly);
+    const Results results = pipeline.run({settings});
+    const TextTable clusters = shortClusterTable(results, results.maps[0], 1);
+    EXPECT_EQ(clusters.at(1).at(6), "0.01");
+    EXPECT_EQ(clusters.at(1).at(7), "Precentral_L");
+    settings.anatStart = "0,0,0,120,0,0";
+    const Results upsideDown = pipeline.run({settings});
+    EXPECT_TRUE(mentions(upsideDown.anatomy->failure, "too poor"));
+    EXPECT_NE(upsideDown.maps[0].mask->geometry.space, Space::Mni);
 }
 
 TEST(Registration, RecoversAHeadFromFarAwayAndFlagsAnImageThatIsNone) {

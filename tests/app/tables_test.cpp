@@ -14,6 +14,7 @@ TEST_F(Workspace, EventsReadAlikeHoweverTheyWereSaved) {
           "\xEF\xBB\xBFOnset,Duration,Trial Type\r\n\"-1.5\",2,\"left hand\"\r\n\r\n10.25, n/a ,é\r\n,,\r\n",
           "Session 1, motor;;\nonset;duration;trial_type\n-1,5;2;left hand\n10,25;0;é",
           "Run,1\ntrial_type,onset,duration,note\nleft hand,-1.5,2\nn/a,3,1,x\né,10.25,0,\"a, b\"\n",
+          "\"onset\" \"duration\" \"trial_type\"\n\"1\" -1.5 2 \"left hand\"\n\"2\" 10.25 0 \"e\u0301\"\n",
           "onset  duration trial_type\r-1.5 2   \"left hand\"\r10.25 0 é\r"}) {
         EXPECT_EQ(parseEvents(readText(write("events.txt", text)), "task").events, expected) << text;
     }

@@ -73,7 +73,7 @@ TEST_P(EveryBackend, LeastSquaresMatchesOnWideImages) {
 
 TEST_P(EveryBackend, WhitenedFitsAreExactGeneralisedLeastSquares) {
     for (const auto [scans, regressors, order] :
-         {std::array{61, 2, 1}, {89, 19, 1}, {101, 6, 3}, {163, 45, 12}, {127, 3, 17}}) {
+         {std::array{61, 2, 1}, {89, 19, 1}, {101, 6, 3}, {163, 45, 12}, {127, 3, 17}, {192, 3, 41}}) {
         const Design design = designOf(normal(scans, regressors), 2);
         const Matrix series = coloured(normal(scans, 35));
         const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, {order, false});
@@ -85,6 +85,22 @@ TEST_P(EveryBackend, WhitenedFitsAreExactGeneralisedLeastSquares) {
             EXPECT_LT((covariance.col(0).head(order + 1) / covariance(0, 0) - expected).cwiseAbs().maxCoeff(), 2e-3)
                 << order;
         }
+    }
+}
+
+TEST_P(EveryBackend, WhitenedResidualsAreTheFilteredRestOfLeastSquares) {
+    for (const auto [scans, order] : {std::array{31, 1}, {64, 7}, {167, 35}}) {
+        const Design design = designOf(normal(scans, 3), 2);
+        const Matrix series = coloured(normal(scans, 3));
+        const RunFit fit = fitRuns(backend(), {design}, {put(series)}, {order, false}).fits[0];
+        const Matrix& x = design.matrix;
+        const Vector rest = series.col(2) - x * Vector(inverseOf(x.transpose() * x) * x.transpose() * series.col(2));
+        const Vector reversedFilter = get(fit.filter).col(2).reverse();
+        Vector expected(scans - order);
+        for (Index scan = 0; scan < expected.size(); ++scan)
+            expected[scan] = reversedFilter.dot(rest.segment(scan, order + 1));
+        EXPECT_TRUE(get(fit.residuals(backend(), false)).col(2).isApprox(rest, 1e-4));
+        EXPECT_TRUE(get(fit.residuals(backend(), true, 3)).col(2).isApprox(3 * expected.normalized(), 1e-4));
     }
 }
 

@@ -115,6 +115,18 @@ TEST_P(EveryBackend, PermutationTestsFindAPlantedEffectAtBothLevelsForTAndF) {
     }
 }
 
+TEST_P(EveryBackend, TheNullClustersOfFJoinEffectsOfEitherSign) {
+    const Mask line = wholeMask({9, 1, 1});
+    const Matrix maps = normal(8, 1) * Eigen::RowVectorXd{{1, -1, 1, -1, 1, -1, 1, -1, 1}};
+    const Model model = modelOf({designOf(Matrix(8, 0), 0)}, {{"", true, {"constant"}, Matrix::Ones(1, 1)}});
+    const NullProblem problem =
+        groupNull(backend(), Fitter(backend(), model.bases[0], {}).fit(put(maps)), model.weights[0][0], true);
+    const auto maxima = permutationTest(backend(), problem, {"", problem.distribution, {}, std::vector<float>(9)},
+                                        VoxelGraph(line, 6), {.method = Method::PermExtent, .clusterP = 0.2}, 500, 1)
+                            .null.maxima;
+    EXPECT_EQ(std::set(maxima.begin(), maxima.end()), (std::set{0.F, 9.F}));
+}
+
 TEST_P(EveryBackend, TheNullIsTheSameOnEveryBackEndAcrossBatches) {
     const Mask mask = wholeMask(smallGrid);
     const Matrix maps = normal(20, mask.size());

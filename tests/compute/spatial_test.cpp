@@ -3,6 +3,8 @@
 #include "compute/algorithms/threshold.hpp"
 #include "tests/compute/every_backend.hpp"
 
+#include <numeric>
+
 namespace boldscope {
 namespace {
 
@@ -31,6 +33,15 @@ TEST_P(EveryBackend, SmoothingIsAGaussianNormalisedWithinTheMask) {
         EXPECT_EQ(get(Smoother(backend(), mask, Point::Zero()).fromVolumes(put(volumes))),
                   volumes(Eigen::all, mask.voxels));
     }
+}
+
+// A buffer this large reaches the GPU in pieces.
+TEST_P(EveryBackend, ALargeUploadArrivesWhole) {
+    const auto host = hostBuffer<int>(7, 5'000'011);
+    for (int row = 0; row < host.rows; ++row) std::iota(host.row(row), host.row(row) + host.columns, row << 24);
+    const auto back = backend().download(backend().upload(host));
+    for (Index row = 0; row < host.rows; ++row)
+        EXPECT_TRUE(std::ranges::equal(rowOf<int>(back, row), rowOf<int>(host, row)));
 }
 
 TEST_P(EveryBackend, WindowsWrapAroundTheImage) {

@@ -1,3 +1,4 @@
+#include "app/analysis/simulation.hpp"
 #include "app/output/manifest.hpp"
 #include "gui/panels/text_table.hpp"
 #include "tests/app/workspace.hpp"
@@ -71,6 +72,8 @@ TEST_F(Window, OpenChangeThresholdExportAndReopen) {
     EXPECT_EQ(session().shown()->mask->pack(readImage(fileEnding("out", "c_stat-z_statmap.nii.gz")).values),
               session().shown()->map->z);
 
+    EXPECT_TRUE(mentions(readText(path("out/report.html")), "read and inflate"));
+
     Driver second;
     second.drop(path("out/analysis.json"));
     EXPECT_EQ(second.session().shown()->map->z, session().shown()->map->z);
@@ -127,6 +130,23 @@ TEST_F(Window, TablesPlotsAndThe3dViewLeadToTheirPlaces) {
     EXPECT_TRUE(session().shown()->isTransients());
     chooseTab("bottom", 0);
     EXPECT_EQ(session().shown()->map->name, "c");
+}
+
+TEST_F(Window, AStudyIsSteppedThroughWithItsSettingsKept) {
+    for (const std::string subject : {"01", "02"})
+        writeSimulation(simulate({{32, 32, 22}, 60, std::stoul(subject)}), path("study"), subject, false);
+    drop(path("study"));
+    type("contrast", "c=motor-visual");
+    type("fwhm", "9");
+    const Shared<Results> first = session().results();
+    QTest::keyClick(&slices(), Qt::Key_F4);
+    settle();
+    EXPECT_EQ(session().results()->loaded->stem, "sub-02_task-demo");
+    EXPECT_EQ(session().results()->settings.fwhm, 9);
+    EXPECT_EQ(session().shown()->map->name, "c");
+    QTest::keyClick(&slices(), Qt::Key_F4, Qt::ShiftModifier);
+    settle();
+    EXPECT_EQ(session().shown()->map->z, first->maps[0].map->z);
 }
 
 TEST_F(Window, ClosingWithUnsavedChangesAsksFirst) {
