@@ -9,8 +9,6 @@ install_packages() {
   while read -r group names; do
     [[ " $* " == *" $group "* ]] || continue
     for name in $names; do
-      # Debian 13 folded this one into qt6-base-dev.
-      [[ $name == libqt6opengl6-dev ]] && ! grep -qs '^12' /etc/debian_version && continue
       [[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] || missing+=("$name")
     done
   done <"$root/packaging/packages.txt"

@@ -49,10 +49,10 @@ Overlay::Overlay(const Results& results, const MapResult& result, const std::fun
       legend(result.thresholded->legend) {
     const Thresholded& thresholded = *result.thresholded;
     const Threshold& threshold = thresholded.threshold;
-    std::vector<float> alive(thresholded.labels.size());
-    for (int slot = 0; slot < std::ssize(alive); ++slot)
-        alive[slot] = thresholded.labels[slot] > 0 && (!shown || shown(slot)) ? 1 : 0;
-    survives = result.mask->unpack(alive);
+    for (int slot = 0; slot < result.mask->size(); ++slot) {
+        if (thresholded.labels[slot] > 0 && (!shown || shown(slot))) survivors.push_back(result.mask->voxels[slot]);
+    }
+    survives = Mask{z.geometry, survivors}.filled();
     sided = threshold.sided;
     byHeight = !shown && threshold.minVoxels == 1 && threshold.method <= Method::PermVoxel;
     const auto [least, most] = std::ranges::minmax(result.map->z);

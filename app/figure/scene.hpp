@@ -33,9 +33,10 @@ struct OverlayStyle {
 /// A thresholded map, ready to be drawn.
 struct Overlay {
     Image z;
-    Image survives; ///< 1 or 0
-    Image colour;   ///< what the hard threshold is coloured by: z, unless something else was chosen
-    Image effect;   ///< what the transparent one is coloured by
+    Image survives;             ///< 1 or 0
+    std::vector<int> survivors; ///< the voxels where that is 1
+    Image colour;               ///< what the hard threshold is coloured by: z, unless something else was chosen
+    Image effect;               ///< what the transparent one is coloured by
     Eigen::AlignedBox3d analysed;
     Sided sided = Sided::Two;
     float critical = 0;

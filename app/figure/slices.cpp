@@ -88,6 +88,57 @@ void drawOverlay(Picture& picture, const Overlay& overlay, const OverlayStyle& s
     outline(picture, surviving, [](int) { return Colour{}; });
 }
 
+/// Pixels of the given size, on the near face of the brain's box.
+Plane latticeOver(const Scene& scene, int axis, double spacing) {
+    const Eigen::Vector2i size = (Plane::extentOf(scene.brain, axis) / spacing).cast<int>().array() + 1;
+    Point front = scene.brain.center();
+    front[axis] = scene.brain.min()[axis];
+    return {axis, front, spacing, size.x(), size.y(), scene.radiological};
+}
+
+/// The share of each line of sight through the box that lies in the brain.
+Image thicknessBehind(const Plane& lattice, const Scene& scene) {
+    const Geometry& grid = scene.outline->geometry;
+    std::vector<char> inBrain(grid.shape.voxels());
+    for (const int voxel : scene.outline->voxels) inBrain[voxel] = 1;
+    const double spacing = lattice.right.norm();
+    const int steps = static_cast<int>(scene.brain.sizes()[lattice.axis] / spacing) + 1;
+    const Point step = grid.toWorld.inverse().linear().col(lattice.axis) * spacing;
+    Image thickness{{{lattice.width, lattice.height, 1}}, std::vector<float>(Index{lattice.width} * lattice.height)};
+    forPixels(lattice, grid.toWorld.inverse(), [&](Index x, Index y, Point point) {
+        int hits = 0;
+        for (int i = 0; i < steps; ++i, point += step) {
+            if (const Index voxel = grid.nearest(point); voxel >= 0) hits += inBrain[voxel];
+        }
+        thickness.values[y * lattice.width + x] = static_cast<float>(hits) / static_cast<float>(steps);
+    });
+    return thickness;
+}
+
+/// For each pixel, the strongest surviving voxel whose shadow covers it, or −1.
+std::vector<int> strongestBehind(const Plane& lattice, const Overlay& overlay) {
+    const Geometry& grid = overlay.z.geometry;
+    Eigen::Matrix<double, 2, 3> toPixels;
+    toPixels << lattice.right.transpose(), lattice.down.transpose();
+    toPixels = toPixels * grid.toWorld.linear() / lattice.right.squaredNorm();
+    const Eigen::Array2d origin = lattice.pixelOf(grid.worldOf(0));
+    const Eigen::Array2d reach = toPixels.cwiseAbs().rowwise().sum() / 2;
+    std::vector<int> strongest(Index{lattice.width} * lattice.height, -1);
+    for (const int voxel : overlay.survivors) {
+        const Eigen::Array2d centre = origin + (toPixels * grid.place(voxel).cast<double>()).array();
+        const Eigen::Array2i first = (centre - reach + 0.5).cast<int>().max(0);
+        const Eigen::Array2i end =
+            (centre + reach + 0.5).cast<int>().min(Eigen::Array2i(lattice.width, lattice.height));
+        for (Index y = first.y(); y < end.y(); ++y) {
+            for (Index x = first.x(); x < end.x(); ++x) {
+                int& best = strongest[y * lattice.width + x];
+                if (best < 0 || std::abs(overlay.z.values[voxel]) > std::abs(overlay.z.values[best])) best = voxel;
+            }
+        }
+    }
+    return strongest;
+}
+
 } // namespace
 
 Plane::Plane(int normalAxis, const Point& middle, double mmPerPixel, int columns, int rows, bool radiological)
@@ -123,48 +174,28 @@ Picture drawProjection(const Scene& scene, const Plane& plane) {
     Picture picture(plane.width, plane.height, scene.background);
     if (!scene.overlay || picture.pixels.empty()) return picture;
     const Overlay& overlay = *scene.overlay;
-    const Geometry& grid = overlay.z.geometry;
-    // Rays are cast on a lattice of half a voxel, and the picture is interpolated from it.
-    const double spacing = grid.voxelSize().minCoeff() / 2;
-    const Eigen::Vector2i size = (Plane::extentOf(scene.brain, plane.axis) / spacing).cast<int>().array() + 1;
-    Point front = scene.brain.center();
-    front[plane.axis] = scene.brain.min()[plane.axis];
-    const Plane lattice(plane.axis, front, spacing, size.x(), size.y(), scene.radiological);
-    const int steps = static_cast<int>(scene.brain.sizes()[plane.axis] / (1.5 * spacing)) + 1;
-    const auto castRays = [&](const Geometry& through, const auto& visit) {
-        const Point step = through.toWorld.inverse().linear().col(plane.axis) * 1.5 * spacing;
-        forPixels(lattice, through.toWorld.inverse(), [&](Index x, Index y, Point point) {
-            for (int i = 0; i < steps; ++i, point += step) {
-                if (const Index voxel = through.nearest(point); voxel >= 0) visit(y * size.x() + x, voxel);
-            }
-        });
-    };
-    const Image brain = scene.outline->filled();
-    Image depth{{{size.x(), size.y(), 1}}, std::vector<float>(size.prod())};
-    castRays(brain.geometry,
-             [&](Index ray, Index voxel) { depth.values[ray] += brain.values[voxel] / static_cast<float>(steps); });
-    std::vector<Index> strongest(size.prod(), -1);
-    castRays(grid, [&](Index ray, Index voxel) {
-        Index& best = strongest[ray];
-        if (overlay.survives.values[voxel] > 0 &&
-            (best < 0 || std::abs(overlay.z.values[voxel]) > std::abs(overlay.z.values[best])))
-            best = voxel;
-    });
+    const double voxelMm = overlay.z.geometry.voxelSize().minCoeff();
+    const Plane coarse = latticeOver(scene, plane.axis, scene.brain.sizes().maxCoeff() / 100);
+    const Plane fine = latticeOver(scene, plane.axis, voxelMm / 2);
+    const Image thickness = thicknessBehind(coarse, scene);
+    const std::vector<int> strongest = strongestBehind(fine, overlay);
+    const Geometry fineGrid{{fine.width, fine.height, 1}};
     const Colour ink = scene.background == Colour{} ? Colour{255, 255, 255} : Colour{};
 
     std::vector<char> inside(picture.pixels.size());
     parallelFor(std::ssize(inside), [&](Index pixel) {
         const Index row = pixel / plane.width;
-        const Eigen::Vector2d place = lattice.pixelOf(
-            plane.worldAt(static_cast<double>(pixel % plane.width) + 0.5, static_cast<double>(row) + 0.5));
-        const Point point(place.x() - 0.5, place.y() - 0.5, 0);
-        const Index ray = depth.geometry.nearest(point);
-        if (ray < 0) return;
-        const float thickness = depth.sample(point);
-        inside[pixel] = static_cast<char>(thickness > 0.06F);
-        picture.pixels[pixel] =
-            strongest[ray] >= 0 ? overlay.colourOf(overlay.coloured(scene.style).values[strongest[ray]], scene.style)
-                                : scene.background.blendedWith(ink, 0.22F * thickness);
+        const Point world =
+            plane.worldAt(static_cast<double>(pixel % plane.width) + 0.5, static_cast<double>(row) + 0.5);
+        const auto placeOn = [&](const Plane& lattice) {
+            const Eigen::Vector2d place = lattice.pixelOf(world);
+            return Point(place.x() - 0.5, place.y() - 0.5, 0);
+        };
+        const float share = thickness.sample(placeOn(coarse));
+        inside[pixel] = static_cast<char>(share > 0.06F);
+        if (const Index ray = fineGrid.nearest(placeOn(fine)); ray >= 0 && strongest[ray] >= 0)
+            picture.pixels[pixel] = overlay.colourOf(overlay.coloured(scene.style).values[strongest[ray]], scene.style);
+        else if (share > 0) picture.pixels[pixel] = scene.background.blendedWith(ink, 0.22F * share);
     });
     outline(picture, inside, [&](int) { return scene.background.blendedWith(ink, 0.6F); });
     return picture;

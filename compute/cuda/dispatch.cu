@@ -33,16 +33,14 @@ template <math::VoxelKernel K> void run(Device& device, const K& kernel) {
     const Index warpBytes = Index{work.scratch} * warp * Index{sizeof(float)};
     const auto& properties = device.properties();
     // With fewer warps to a multiprocessor than this, shared memory's speed no longer makes up for the idle time.
-    const Index fewestWarps = getenv("FW") ? atoi(getenv("FW")) : 6;
-    if (getenv("CO"))
-        cudaFuncSetAttribute(withSharedScratch<K>, cudaFuncAttributePreferredSharedMemoryCarveout, atoi(getenv("CO")));
+    constexpr Index fewestWarps = 6;
     if ((warpBytes + 1024) * fewestWarps <= static_cast<Index>(properties.sharedMemPerMultiprocessor)) {
         device.launch(withSharedScratch<K>,
                       {blocksFor(width, voxelThreads), voxelThreads, warpBytes * (voxelThreads / warp)}, kernel, width,
                       work.scratch);
         return;
     }
-    const Index warpsPerMultiprocessor = getenv("GW") ? atoi(getenv("GW")) : 24;
+    constexpr Index warpsPerMultiprocessor = 24;
     const Index affordable = static_cast<Index>(properties.totalGlobalMem / 16) / warpBytes;
     const Index warps = std::min({width / warp, properties.multiProcessorCount * warpsPerMultiprocessor, affordable});
     const unsigned blocks = blocksFor(warps * warp, voxelThreads);

@@ -4,9 +4,6 @@
 #include <vtkActor.h>
 #include <vtkCamera.h>
 #include <vtkCellPicker.h>
-#include <vtkFlyingEdges3D.h>
-#include <vtkImageData.h>
-#include <vtkImageGaussianSmooth.h>
 #include <vtkMatrix4x4.h>
 #include <vtkPolyDataMapper.h>
 #include <vtkProperty.h>
@@ -18,6 +15,7 @@ namespace {
 
 /// The 3-D view waits for a slider to rest, so that the slices keep up with it.
 constexpr int settleMs = 150;
+constexpr int pollMs = 10;
 
 vtkSmartPointer<vtkActor> makeActor(vtkRenderer& renderer, const QColor& colour) {
     auto actor = vtkSmartPointer<vtkActor>::New();
@@ -33,47 +31,12 @@ vtkSmartPointer<vtkActor> makeActor(vtkRenderer& renderer, const QColor& colour)
     return actor;
 }
 
-/// The surface of the voxels that `inside` picks, taken at every `step`-th voxel and rounded by a Gaussian.
-void setSurface(vtkActor& actor, const Geometry& grid, int step, double sigma, double level,
-                const std::function<bool(Index)>& inside) {
-    constexpr int rim = 2;
-    const Shape coarse{(grid.shape.x - 1) / step + 1, (grid.shape.y - 1) / step + 1, (grid.shape.z - 1) / step + 1};
-    const Shape padded{coarse.x + 2 * rim, coarse.y + 2 * rim, coarse.z + 2 * rim};
-    vtkNew<vtkImageData> image;
-    image->SetDimensions(padded.x, padded.y, padded.z);
-    image->AllocateScalars(VTK_FLOAT, 1);
-    auto* values = static_cast<float*>(image->GetScalarPointer());
-    std::fill_n(values, padded.voxels(), 0.F);
-    // A mirroring transform would turn the triangles inside out, so such a grid is mirrored here instead.
-    const bool mirrored = grid.toWorld.linear().determinant() < 0;
-    Transform unmirror = Transform::Identity();
-    if (mirrored) unmirror.matrix().row(0) << -1, 0, 0, padded.x - 1;
-    for (Index z = 0; z < coarse.z; ++z) {
-        for (Index y = 0; y < coarse.y; ++y) {
-            for (Index x = 0; x < coarse.x; ++x)
-                values[padded.at((mirrored ? coarse.x - 1 - x : x) + rim, y + rim, z + rim)] =
-                    inside(grid.shape.at(x * step, y * step, z * step)) ? 1 : 0;
-        }
-    }
-    vtkNew<vtkImageGaussianSmooth> smooth;
-    smooth->SetInputData(image);
-    smooth->SetStandardDeviation(sigma);
-    smooth->SetRadiusFactor(2.1);
-    smooth->SetNumberOfThreads(1);
-    vtkNew<vtkFlyingEdges3D> surface;
-    surface->SetInputConnection(smooth->GetOutputPort());
-    surface->SetValue(0, level);
-    surface->ComputeScalarsOff();
-    surface->Update();
-    vtkPolyDataMapper::SafeDownCast(actor.GetMapper())->SetInputData(surface->GetOutput());
+void setSurface(vtkActor& actor, const Surface& surface) {
+    vtkPolyDataMapper::SafeDownCast(actor.GetMapper())->SetInputData(surface.triangles);
     vtkNew<vtkMatrix4x4> toWorld;
-    Eigen::Matrix<double, 4, 4, Eigen::RowMajor>::Map(toWorld->GetData()) =
-        (grid.toWorld * Eigen::Scaling(static_cast<double>(step)) * Eigen::Translation3d(Point::Constant(-rim)) *
-         unmirror)
-            .matrix();
+    Eigen::Matrix<double, 4, 4, Eigen::RowMajor>::Map(toWorld->GetData()) = surface.toWorld.matrix();
     actor.SetUserMatrix(toWorld);
-
-    actor.SetVisibility(static_cast<vtkTypeBool>(surface->GetOutput()->GetNumberOfPoints() > 0));
+    actor.SetVisibility(static_cast<vtkTypeBool>(surface.triangles->GetNumberOfPoints() > 0));
 }
 
 } // namespace
@@ -96,40 +59,44 @@ BrainView::BrainView(ViewState& view, QWidget* parent)
     marker_->GetMapper()->SetInputConnection(ball->GetOutputPort());
     marker_->PickableOff();
     settle_.setSingleShot(true);
-    settle_.setInterval(settleMs);
     connect(&settle_, &QTimer::timeout, this, &BrainView::rebuild);
-    connect(&view, &ViewState::sceneChanged, &settle_, qOverload<>(&QTimer::start));
-    connect(&view, &ViewState::cursorMoved, &settle_, qOverload<>(&QTimer::start));
+    for (const auto signal : {&ViewState::sceneChanged, &ViewState::cursorMoved})
+        connect(&view, signal, this, [this] { settle_.start(settleMs); });
 }
 
 BrainView::~BrainView() = default;
 
-void BrainView::showEvent(QShowEvent* /*event*/) { settle_.start(); }
+void BrainView::showEvent(QShowEvent* /*event*/) { settle_.start(settleMs); }
+
+void BrainView::take(const Surfaces& surfaces) {
+    built_ = surfaces.overlay;
+    for (const int side : {0, 1}) setSurface(*clusters_.at(side), surfaces.clusters.at(side));
+    if (!surfaces.brain) return;
+    setSurface(*brain_, *surfaces.brain);
+    framed_ = surfaces.box;
+    vtkCamera& camera = *renderer_->GetActiveCamera();
+    camera.SetViewAngle(30);
+    camera.SetFocalPoint(Point(framed_.center()).data());
+    camera.SetPosition(Point(framed_.center() + Point(-0.8, -0.45, 0.4) * 1.25 * framed_.sizes().norm()).data());
+    camera.SetViewUp(0, 0, 1);
+}
 
 void BrainView::rebuild() {
     const Scene& scene = view_.scene().overlay ? view_.scene() : view_.ownScene();
     if (!isVisible() || !scene.overlay) return;
-    const Overlay& overlay = *scene.overlay;
-    const Geometry& grid = overlay.z.geometry;
-    if (!framed_.isApprox(scene.brain)) {
-        framed_ = scene.brain;
-        const Image brain = scene.outline->filled();
-        const Shape shape = brain.geometry.shape;
-        const int step = std::clamp(static_cast<int>(4.5 / brain.geometry.voxelSize().maxCoeff()), 1,
-                                    std::min({shape.x, shape.y, shape.z}));
-        setSurface(*brain_, brain.geometry, step, 1, 0.35, [&](Index voxel) { return brain.values[voxel] != 0; });
-        vtkCamera& camera = *renderer_->GetActiveCamera();
-        camera.SetViewAngle(30);
-        camera.SetFocalPoint(Point(framed_.center()).data());
-        camera.SetPosition(Point(framed_.center() + Point(-0.8, -0.45, 0.4) * 1.25 * framed_.sizes().norm()).data());
-        camera.SetViewUp(0, 0, 1);
+    if (building_.valid() && building_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
+        take(building_.get());
+    if (!building_.valid() && built_ != scene.overlay) {
+        building_ = std::async(std::launch::async, [scene, reframe = !framed_.isApprox(scene.brain)] {
+            return Surfaces{scene.overlay,
+                            {clusterSurface(*scene.overlay, false), clusterSurface(*scene.overlay, true)},
+                            reframe ? std::optional(brainSurface(*scene.outline)) : std::nullopt,
+                            scene.brain};
+        });
     }
-    if (std::exchange(built_, scene.overlay) != scene.overlay) {
-        for (const int side : {0, 1}) {
-            setSurface(*clusters_.at(side), grid, 1, 0.5, 0.35, [&](Index voxel) {
-                return overlay.survives.values[voxel] > 0 && (overlay.z.values[voxel] < 0) == (side == 1);
-            });
-        }
+    if (building_.valid()) {
+        settle_.start(pollMs);
+        return;
     }
     marker_->SetPosition(view_.cursor().x(), view_.cursor().y(), view_.cursor().z());
     marker_->SetVisibility(static_cast<vtkTypeBool>(view_.framing().crosshair));

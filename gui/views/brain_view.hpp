@@ -1,9 +1,11 @@
 #pragma once
 
 #include "gui/model/view_state.hpp"
+#include "gui/views/surface.hpp"
 #include "gui/views/vtk_widget.hpp"
 
 #include <QTimer>
+#include <future>
 
 class vtkActor;
 
@@ -24,7 +26,15 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
+    struct Surfaces {
+        Shared<Overlay> overlay;
+        std::array<Surface, 2> clusters;
+        std::optional<Surface> brain; ///< only if it has changed
+        Eigen::AlignedBox3d box;
+    };
+
     void rebuild();
+    void take(const Surfaces& surfaces);
     void turn(double rightDegrees, double downDegrees);
 
     ViewState& view_;
@@ -33,6 +43,7 @@ private:
     std::array<vtkSmartPointer<vtkActor>, 2> clusters_; ///< positive, negative
     vtkSmartPointer<vtkActor> brain_;
     Shared<Overlay> built_;
+    std::future<Surfaces> building_; ///< on a fine grid, this takes too long for the GUI thread
     Eigen::AlignedBox3d framed_;
     QTimer settle_;
     QPointF pressedAt_;

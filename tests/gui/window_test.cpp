@@ -50,6 +50,31 @@ TEST_F(Window, LeftIsOnTheLeftOfTheScreenForAll48StorageOrientations) {
     EXPECT_EQ(slices().figure().panes[2].plane.edgeLetters()[0], 'R');
 }
 
+TEST_F(Window, TheGlassBrainShowsEachSurvivorAndNothingElse) {
+    session().start(
+        {.inputs = {writeRun("turned", storageOrientations()[29])}, .contrasts = {"c=tap"}, .threshold = "z:5"});
+    settle();
+    QTest::keySequence(&slices(), Qt::CTRL | Qt::Key_4);
+    settle();
+    const Overlay& overlay = *view().scene().overlay;
+    ASSERT_GT(overlay.survivors.size(), 5);
+    for (const Pane& pane : slices().figure().panes) {
+        std::vector<Eigen::Vector2d> centres;
+        for (const int voxel : overlay.survivors)
+            centres.push_back(pane.plane.pixelOf(overlay.z.geometry.worldOf(voxel)));
+        for (int i = 0; i < std::ssize(pane.picture.pixels); i += 7) {
+            const int row = i / pane.picture.width;
+            const Eigen::Vector2d pixel(i % pane.picture.width + 0.5, row + 0.5);
+            double nearestMm = INFINITY;
+            for (const auto& centre : centres)
+                nearestMm = std::min(nearestMm, (centre - pixel).cwiseAbs().maxCoeff() * pane.plane.right.norm());
+            // Voxels reach 2 mm from their centres, and the picture is right to a quarter of one.
+            if (std::abs(nearestMm - 2) < 1) continue;
+            ASSERT_EQ(pane.picture.pixels[i].red != pane.picture.pixels[i].blue, nearestMm < 2) << pane.plane.axis;
+        }
+    }
+}
+
 TEST_F(Window, OpenChangeThresholdExportAndReopen) {
     openRun();
     EXPECT_LT((view().cursor() - activeAt).norm(), 6);
@@ -119,8 +144,13 @@ TEST_F(Window, TablesPlotsAndThe3dViewLeadToTheirPlaces) {
 
     view().setCursor({20, 0, 0});
     QWidget* brain = find("brain");
-    for (int y = 0; y < brain->height() && view().cursor().x() == 20; y += 8)
-        QTest::mouseClick(brain, Qt::LeftButton, {}, {brain->width() / 2 - 10, y});
+    EXPECT_TRUE(QTest::qWaitFor(
+        [&] { // the surfaces are made in the background
+            for (int y = 0; y < brain->height() && view().cursor().x() == 20; y += 8)
+                QTest::mouseClick(brain, Qt::LeftButton, {}, {brain->width() / 2 - 10, y});
+            return view().cursor().x() != 20;
+        },
+        60000));
     EXPECT_LT((view().cursor() - activeAt).norm(), 18);
 
     chooseTab("bottom", 2);
