@@ -68,7 +68,7 @@ void Runner::work(const std::stop_token& closing) {
 
 void Runner::perform(const Task& task, const std::optional<Settings>& settings, std::stop_source stop) {
     const Stopwatch age;
-    double reportedUs = -patienceUs;
+    double reportedUs = settings ? 0 : -patienceUs; // a quick refit shows no progress, which would only flicker
     const auto progress = [&](Stage stage, double fraction) {
         if (age.microseconds() - reportedUs < 30e3) return;
         reportedUs = age.microseconds();

@@ -207,11 +207,12 @@ std::vector<Tile> drawLightbox(Backend& backend, const Scene& scene, int axis, i
     // Outlines need their neighbours, so each slice is drawn with a rim that is then cut off.
     constexpr int rim = 2;
     const auto stack = hostBuffer(Index{count} * (window.y() + 2 * rim), window.x() + 2 * rim);
-    std::vector<Tile> tiles;
-    std::vector<std::array<int, 2>> corners;
+    std::vector<Tile> tiles(count);
+    std::vector<std::array<int, 2>> corners(count);
     const bool hasMap = scene.overlay && scene.brain.intersects(scene.overlay->analysed);
     const auto range = hasMap ? scene.brain.intersection(scene.overlay->analysed) : scene.brain;
-    for (int i = 0; i < count; ++i) {
+    parallelFor(count, [&](Index tile) {
+        const int i = static_cast<int>(tile);
         Point centre = scene.brain.center();
         centre[axis] = std::round(std::lerp(range.min()[axis], range.max()[axis], 0.08 + 0.84 * (i + 0.5) / count));
         const Picture slice = drawSlice(
@@ -219,10 +220,9 @@ std::vector<Tile> drawLightbox(Backend& backend, const Scene& scene, int axis, i
         for (Index y = 0; y < slice.height; ++y)
             std::memcpy(stack.row(Index{i} * slice.height + y), &slice.pixels[y * slice.width],
                         slice.width * sizeof(Colour));
-        corners.push_back({rim, i * slice.height + rim});
-        tiles.push_back(
-            {{axis, centre, mmPerPixel, window.x(), window.y(), scene.radiological}, {window.x(), window.y()}});
-    }
+        corners[i] = {rim, i * slice.height + rim};
+        tiles[i] = {{axis, centre, mmPerPixel, window.x(), window.y(), scene.radiological}, {window.x(), window.y()}};
+    });
     const auto windows = gatherWindows(backend, backend.upload(stack), corners, window.x(), window.y());
     for (int i = 0; i < count; ++i)
         std::memcpy(static_cast<void*>(tiles[i].picture.pixels.data()), windows.row(i),

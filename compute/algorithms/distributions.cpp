@@ -64,7 +64,10 @@ std::vector<float> Distribution::toZ(std::span<const float> statistics) const {
     constexpr int steps = 384;
     const double step = (high - low) / steps;
     std::vector<double> knots(steps + 1);
-    for (int i = 0; i <= steps; ++i) knots[i] = toZ(isF ? std::exp(low + i * step) : std::expm1(i * step));
+    parallelFor(steps + 1, [&](Index i) {
+        const double place = low + static_cast<double>(i) * step;
+        knots[i] = toZ(isF ? std::exp(place) : std::expm1(place));
+    });
     const boost::math::interpolators::cardinal_cubic_b_spline<double> table(knots.begin(), knots.end(), low, step);
     std::vector<float> z(statistics.size());
     parallelFor(std::ssize(z), [&](Index i) {

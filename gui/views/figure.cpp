@@ -1,5 +1,7 @@
 #include "gui/views/figure.hpp"
 
+#include "compute/core/parallel.hpp"
+
 #include <QBuffer>
 #include <QPainter>
 
@@ -132,10 +134,10 @@ Figure drawFigure(Backend& backend, const Scene& scene, const ViewState& view, Q
         Point centre = scene.brain.center() + framing.pan;
         centre[axis] = view.cursor()[axis];
         const Plane plane(axis, centre, mmPerPixel / framing.zoom, room.width(), room.height(), scene.radiological);
-        figure.panes.push_back({room, plane,
-                                framing.layout == Layout::GlassBrain && scene.overlay ? drawProjection(scene, plane)
-                                                                                      : drawSlice(scene, plane)});
+        figure.panes.push_back({room, plane});
     }
+    const auto draw = framing.layout == Layout::GlassBrain && scene.overlay ? drawProjection : drawSlice;
+    parallelFor(std::ssize(rooms), [&](Index i) { figure.panes[i].picture = draw(scene, figure.panes[i].plane); });
     return figure;
 }
 

@@ -38,6 +38,17 @@ void present(vtkRenderer& renderer, vtkImageActor& actor, const Pane& pane, QSiz
                          place.right() / whole.width(), 1 - place.top() / whole.height());
 }
 
+/// A lightbox's tiles as one picture, since a renderer for each would take longer than drawing them.
+Pane sheetOf(const std::vector<Pane>& tiles) {
+    const QRect all = tiles.front().pixels.united(tiles.back().pixels);
+    Pane sheet{all, tiles[0].plane, {all.width(), all.height()}};
+    sheet.plane.width = all.width();
+    sheet.plane.height = all.height();
+    for (const Pane& tile : tiles)
+        sheet.picture.paste(tile.picture, tile.pixels.left() - all.left(), tile.pixels.top() - all.top());
+    return sheet;
+}
+
 } // namespace
 
 SliceView::SliceView(Session& session, ViewState& view, QWidget* parent)
@@ -63,7 +74,10 @@ void SliceView::compose() {
     pending_ = false;
     const double ratio = devicePixelRatioF();
     figure_ = drawFigure(session_.sideBackend(), view_.scene(), view_, size() * ratio, ratio, false);
-    while (stages_.size() < figure_.panes.size()) {
+    std::vector<Pane> sheet;
+    if (view_.framing().layout == Layout::Lightbox && !figure_.panes.empty()) sheet.push_back(sheetOf(figure_.panes));
+    const std::vector<Pane>& panes = sheet.empty() ? figure_.panes : sheet;
+    while (stages_.size() < panes.size()) {
         const Stage& stage =
             stages_.emplace_back(Stage{vtkSmartPointer<vtkRenderer>::New(), vtkSmartPointer<vtkImageActor>::New()});
         stage.actor->InterpolateOff();
@@ -74,9 +88,8 @@ void SliceView::compose() {
         addRenderer(stage.renderer);
     }
     for (std::size_t i = 0; i < stages_.size(); ++i) {
-        stages_[i].renderer->SetDraw(static_cast<vtkTypeBool>(i < figure_.panes.size()));
-        if (i < figure_.panes.size())
-            present(*stages_[i].renderer, *stages_[i].actor, figure_.panes[i], size() * ratio);
+        stages_[i].renderer->SetDraw(static_cast<vtkTypeBool>(i < panes.size()));
+        if (i < panes.size()) present(*stages_[i].renderer, *stages_[i].actor, panes[i], size() * ratio);
     }
     brain_->setGeometry({figure_.spare.topLeft() / ratio, figure_.spare.size() / ratio});
     brain_->setVisible(!figure_.spare.isEmpty());
