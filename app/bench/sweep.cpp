@@ -15,15 +15,17 @@ Index valuesAt(int step) { return Index{3072} << (2 * step); }
 
 template <class T, class MakeJob>
 Sweep sweepOf(const std::string& kernel, const std::vector<std::shared_ptr<Backend>>& backends, Index rows,
-              const MakeJob& makeJob) {
+              const MakeJob& makeJob, Stage stage, const Monitor& monitor) {
     Sweep sweep{kernel};
     for (int step = 0; step < sweepSteps; ++step) sweep.values.push_back(static_cast<double>(valuesAt(step)));
+    double done = 0;
     for (const auto& backend : backends) {
         const Timer timer(*backend);
         const auto job = makeJob(*backend);
         Sweep::Line resident{backend->onHost() ? backend->description() : "GPU"};
         Sweep::Line moved{"GPU with transfers"};
         for (int step = 0; step < sweepSteps; ++step) {
+            if (monitor.progress) monitor.progress(stage, ++done / static_cast<double>(sweepSteps * backends.size()));
             const auto host = hostBuffer<T>(rows, valuesAt(step) / rows);
             for (Index row = 0; row < rows; ++row) std::ranges::fill(rowOf<T>(host, row), static_cast<T>(row % 7 + 1));
             const auto there = backend->upload(host);
@@ -44,9 +46,10 @@ std::vector<Sweep> sweepSizes(const Monitor& monitor) {
     std::vector backends{makeCpuBackend(1), makeCpuBackend()};
     if (whyNoGpu().empty()) backends.push_back(makeCudaBackend());
     for (const auto& backend : backends) backend->begin({monitor.stop});
-    return {sweepOf<float>("least squares", backends, sweepScans,
-                           [](Backend& backend) { return leastSquaresJob(backend, sweepScans); }),
-            sweepOf<double>("signed permutation", backends, 1, signedPermutationJob)};
+    return {sweepOf<float>(
+                "least squares", backends, sweepScans,
+                [](Backend& backend) { return leastSquaresJob(backend, sweepScans); }, Stage::Fit, monitor),
+            sweepOf<double>("signed permutation", backends, 1, signedPermutationJob, Stage::Permute, monitor)};
 }
 
 std::string Sweep::verdict() const {

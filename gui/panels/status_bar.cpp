@@ -24,7 +24,7 @@ std::string readout(const Results& results, const MapResult& shown, const Point&
             line += fmt::format("    effect {:.3g}{}", map.effect[slot], results.masked->hasBaseline ? "%" : "");
         if (shown.permutation) line += fmt::format("    FWE p {:.3g}", shown.permutation->familywiseP[slot]);
         if (shown.isTransients())
-            line += fmt::format("    score {:.1f} over {} scans", results.transients->score[slot],
+            line += fmt::format("    score {:.1f} at width {}", results.transients->score[slot],
                                 results.transients->scans[slot]);
     }
     return results.atlas && grid.space == Space::Mni ? line + "    " + results.atlas->regionAt(cursor) : line;

@@ -51,7 +51,7 @@ struct Extent {
         vtkNew<vtkDoubleArray> positions;
         vtkNew<vtkStringArray> labels;
         for (int power = static_cast<int>(std::ceil(std::log10(low))); power <= std::log10(high); ++power) {
-            positions->InsertNextValue(std::pow(10, power));
+            positions->InsertNextValue(power); // a logarithmic axis places its ticks by exponent
             labels->InsertNextValue(
                 QLocale(QLocale::English).toString(std::pow(10, power), 'f', std::max(0, -power)).toStdString());
         }
