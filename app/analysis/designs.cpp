@@ -3,6 +3,7 @@
 #include "app/analysis/contrast_parser.hpp"
 #include "app/io/design_file.hpp"
 #include "app/io/events.hpp"
+#include "app/io/labels.hpp"
 #include "compute/core/error.hpp"
 
 #include <fmt/format.h>
@@ -24,9 +25,11 @@ std::vector<Path> eventFilesOf(const Loaded& loaded, std::size_t index, const Se
 }
 
 /// What a file's events are called if they have no trial type. One of several is named after itself, or its folder.
-std::string conditionOf(const Path& file, bool alone) {
+std::string conditionOf(const Path& file, bool alone, bool severalRuns) {
     if (alone && lowered(file.stem()).ends_with("events")) return "task";
-    std::string name = BidsName(file.stem()).without({"sub", "ses", "run", "events"}).text();
+    std::string name = BidsName(severalRuns ? withoutLabels(file.stem()) : file.stem().string())
+                           .without({"sub", "ses", "run", "events"})
+                           .text();
     return name.empty() ? std::filesystem::absolute(file).parent_path().filename().string() : name;
 }
 
@@ -53,9 +56,19 @@ std::vector<Event> readRunEvents(const Loaded& loaded, std::size_t index, const 
         return all;
     }
     const auto files = eventFilesOf(loaded, index, settings, designs.facts);
+    std::map<std::string, Path> sources;
     for (const Path& file : files) {
-        about(file, [&] { take(file.filename(), readText(file), conditionOf(file, files.size() == 1)); });
+        const std::size_t first = plain.size();
+        about(file, [&] {
+            take(file.filename(), readText(file), conditionOf(file, files.size() == 1, loaded.runs.size() > 1));
+        });
         designs.files.push_back(file);
+        for (const Event& event : std::span(plain).subspan(first)) {
+            if (const Path& earlier = sources.emplace(event.condition, file).first->second; earlier != file) {
+                refuse("{} and {} would both give '{}' to {}; give all files of one run, and then the next run's",
+                       earlier.string(), file.string(), event.condition, loaded.runs[index].name());
+            }
+        }
     }
     return all;
 }

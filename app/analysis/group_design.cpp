@@ -1,8 +1,10 @@
 #include "app/analysis/designs.hpp"
 #include "app/io/design_file.hpp"
+#include "app/io/labels.hpp"
 #include "compute/core/error.hpp"
 #include "compute/core/parallel.hpp"
 
+#include <numeric>
 #include <set>
 
 namespace boldscope {
@@ -13,8 +15,9 @@ Index observationsOf(const Run& maps, const Settings& settings) {
     if (maps.scans % 2 != 0)
         throw InputError(fmt::format("a paired test needs an even number of maps, not {}", maps.scans), "test");
     const Index pairs = maps.scans / 2;
+    const auto labels = labelsOf(maps.files);
     for (Index i = 0; i < pairs && std::ssize(maps.files) == maps.scans; ++i) {
-        if (!BidsName(stemOf(maps.files[i])).contradicts(BidsName(stemOf(maps.files[i + pairs])), "sub")) continue;
+        if (!labels[i].contradicts(labels[i + pairs], "sub")) continue;
         throw InputError(
             fmt::format("{} would be paired with {}; give all maps of one condition first, and then the other's",
                         maps.files[i].string(), maps.files[i + pairs].string()),
@@ -23,7 +26,9 @@ Index observationsOf(const Run& maps, const Settings& settings) {
     return pairs;
 }
 
-constexpr std::array identityColumns{"participant_id", "subject_id", "subject", "sub", "id"};
+constexpr std::array identityColumns{"participant_id", "participantid", "participant", "subject_id", "subjectid",
+                                     "subject",        "subj_id",       "subjid",      "subj",       "sub_id",
+                                     "subid",          "sub",           "id"};
 
 int identityColumnOf(const Table& table) {
     const auto* const name =
@@ -31,28 +36,44 @@ int identityColumnOf(const Table& table) {
     return name == identityColumns.end() ? -1 : table.find(*name);
 }
 
-/// The row of each observation: by participant_id where there is one, and else in order.
-std::vector<Index> rowsOfSubjects(const Table& table, const Run& maps, Index observations) {
-    const bool named = std::ssize(maps.files) == maps.scans && !BidsName(stemOf(maps.files[0])).value("sub").empty();
-    const int identity = named ? identityColumnOf(table) : -1;
-    std::vector<Index> rows;
-    if (identity < 0 && table.size() != observations) refuse("has {} rows for {} subjects", table.size(), observations);
+/// For what goes by the maps' order. A shell sorts 10 before 2, which a table seldom does.
+Fact orderOf(const Run& maps, const std::string& what) {
+    const bool sortedAsText =
+        std::ranges::is_sorted(maps.files) && !std::ranges::is_sorted(maps.files, naturallyBefore);
+    return {what, "go by the order of the maps",
+            sortedAsText ? "which is that of their names as text, with 10 before 2" : "as given", sortedAsText};
+}
 
-    for (Index i = 0; i < observations; ++i) {
-        if (identity < 0) {
-            rows.push_back(i);
-            continue;
+void noteRepeatedSubjects(const Run& maps, Facts& facts) {
+    std::set<std::string> seen;
+    for (const BidsName& labels : labelsOf(maps.files)) {
+        if (const std::string subject = labels.value("sub"); !subject.empty() && !seen.insert(subject).second) {
+            facts.push_back({"Subject " + subject, "has several maps", "the test takes them as independent", true});
+            return;
         }
-        const std::string label = BidsName(stemOf(maps.files[i])).value("sub");
-        const auto row = std::ranges::find_if(table.rows, [&](const auto& cells) {
-            const std::string cell = lowered(cells[identity]);
-            return !cell.empty() && !BidsName(cell.starts_with("sub-") ? cell : "sub-" + cell)
-                                         .contradicts(BidsName("sub-" + label), "sub");
-        });
-        if (label.empty() || row == table.rows.end())
-            refuse("has no participant_id for {}", maps.files[i].filename().string());
-        rows.push_back(row - table.rows.begin());
     }
+}
+
+/// The row of each observation: by participant_id where there is one, and else in order.
+std::vector<Index> rowsOfSubjects(const Table& table, const Run& maps, Index observations, Facts& facts) {
+    const int identity = std::ssize(maps.files) == maps.scans ? identityColumnOf(table) : -1;
+    if (identity < 0) {
+        if (table.size() != observations) refuse("has {} rows for {} subjects", table.size(), observations);
+        facts.push_back(orderOf(maps, "Covariates"));
+        std::vector<Index> rows(observations);
+        std::iota(rows.begin(), rows.end(), 0);
+        return rows;
+    }
+    std::vector<std::string> identifiers;
+    for (const auto& cells : table.rows) identifiers.push_back(cells[identity]);
+    const auto rows = identify({maps.files.begin(), maps.files.begin() + observations}, identifiers);
+    for (Index i = 0; i < observations; ++i) {
+        if (rows[i] >= 0) continue;
+        refuse("has no single {} for {}; put each subject's in its map's name or folder, or remove that column to take "
+               "the rows in order",
+               table.header[identity], maps.files[i].string());
+    }
+    facts.push_back({"Covariates", "matched to the maps' names", table.header[identity]});
     return rows;
 }
 
@@ -80,9 +101,9 @@ void addCovariate(Design& design, const Table& table, const std::vector<Index>& 
     }
 }
 
-void addCovariates(Design& design, const Run& maps, const Settings& settings) {
+void addCovariates(Design& design, const Run& maps, const Settings& settings, Facts& facts) {
     const Table table = parseTable(readText(settings.covariates));
-    const auto rows = rowsOfSubjects(table, maps, design.matrix.rows());
+    const auto rows = rowsOfSubjects(table, maps, design.matrix.rows(), facts);
     for (Index column = 0; column < table.width(); ++column) {
         const bool wanted = settings.covariateColumns.empty()
                                 ? table.header.empty() || !table.header[column].empty()
@@ -138,8 +159,14 @@ Designs designGroup(const Run& maps, const Settings& settings) {
         designs.defaultContrasts = {singleColumn(design.names[0])};
     }
     if (!settings.covariates.empty()) {
-        concerning("covariates", [&] { about(settings.covariates, [&] { addCovariates(design, maps, settings); }); });
+        concerning("covariates",
+                   [&] { about(settings.covariates, [&] { addCovariates(design, maps, settings, designs.facts); }); });
+    } else if (!settings.covariateColumns.empty()) {
+        throw InputError("--covariate-columns needs the table that has them; give it with --covariates", "covariates");
     }
+    if (!settings.designs.empty() || settings.test == "two-sample")
+        designs.facts.push_back(orderOf(maps, "The design's rows"));
+    if (settings.designs.empty() && settings.test == "one-sample") noteRepeatedSubjects(maps, designs.facts);
     designs.facts.push_back({"Design", fmt::format("{} columns for {} observations", design.names.size(), count),
                              settings.designs.empty() ? settings.test : "as given"});
     return designs;

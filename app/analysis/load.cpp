@@ -1,5 +1,6 @@
 #include "app/analysis/load.hpp"
 
+#include "app/io/labels.hpp"
 #include "compute/core/error.hpp"
 #include "compute/core/parallel.hpp"
 
@@ -50,6 +51,14 @@ void requireOneSeries(const std::vector<Path>& files) {
     }
 }
 
+/// A shell pattern easily catches more than was meant.
+void requireOneKind(const std::vector<Path>& files, const char* entity, const char* remedy) {
+    for (const Path& file : files) {
+        if (BidsName(stemOf(file)).contradicts(BidsName(stemOf(files[0])), entity))
+            refuse("{} and {} differ in '{}'; {}", files[0].string(), file.string(), entity, remedy);
+    }
+}
+
 std::string stemFor(const std::vector<Run>& runs, Job job) {
     BidsName name(stemOf(runs[0].files[0]));
     for (const Run& run : runs) {
@@ -70,6 +79,9 @@ bool Run::alreadyRealigned() const {
 std::vector<Path> imageFiles(const std::vector<std::string>& inputs) {
     std::vector<Path> files;
     for (const std::string& input : inputs) {
+        if (std::ranges::count(std::array{".txt", ".tsv", ".csv"}, lowered(Path(input).extension())) > 0)
+            refuse("{}: is a table, not an image; an option such as --events takes one file, and can be repeated",
+                   input);
         if (!std::filesystem::is_directory(input)) {
             files.emplace_back(input);
             continue;
@@ -95,27 +107,30 @@ std::vector<Path> imageFiles(const std::vector<std::string>& inputs) {
 
 std::vector<Path> filesOfRun(const Loaded& loaded, std::size_t index, const Settings::List& given,
                              const std::string& option, Facts& facts) {
-    const auto suits = [](const Path& file, const Run& run) {
-        const BidsName name(file.stem());
-        return std::ranges::none_of(std::array{"sub", "ses", "run"}, [&](const char* key) {
-            return name.contradicts(BidsName(stemOf(run.files[0])), key);
-        });
+    std::vector<Path> firsts;
+    for (const Run& run : loaded.runs) firsts.push_back(run.files[0]);
+    const auto ofRuns = labelsOf(firsts);
+    const auto ofFiles = labelsOf({given.begin(), given.end()});
+    const auto suits = [](const BidsName& file, const BidsName& run) {
+        return std::ranges::none_of(std::array{"sub", "ses", "run"},
+                                    [&](const char* key) { return file.contradicts(run, key); });
     };
-    const Run& own = loaded.runs[index];
     std::vector<Path> files;
-    if (std::ranges::all_of(given, [&](const Path& file) {
-            return std::ranges::count_if(loaded.runs, [&](const Run& run) { return suits(file, run); }) == 1;
+    if (std::ranges::all_of(ofFiles, [&](const BidsName& file) {
+            return std::ranges::count_if(ofRuns, [&](const BidsName& run) { return suits(file, run); }) == 1;
         })) {
-        std::ranges::copy_if(given, std::back_inserter(files), [&](const Path& file) { return suits(file, own); });
+        for (std::size_t i = 0; i < given.size(); ++i) {
+            if (suits(ofFiles[i], ofRuns[index])) files.emplace_back(given[i]);
+        }
         return files;
     }
     const std::size_t each = given.size() / loaded.runs.size();
     if (each * loaded.runs.size() != given.size())
         refuse("--{} was given {} times for {} runs; give it once per run", option, given.size(), loaded.runs.size());
-    for (const Path file : std::span(given).subspan(index * each, each)) {
-        files.push_back(file);
-        if (!suits(file, own))
-            facts.push_back({"Another run's file?", file.filename(), "it is used for " + own.name(), true});
+    for (std::size_t i = index * each; i < (index + 1) * each; ++i) {
+        files.emplace_back(given[i]);
+        if (!suits(ofFiles[i], ofRuns[index]))
+            facts.push_back({"Another run's file?", given[i], "it is used for " + loaded.runs[index].name(), true});
     }
     return files;
 }
@@ -148,6 +163,10 @@ Loaded inspect(const Settings& settings) {
     const bool volumeFiles = readHeader(files[0], settings.orientation).volumes == 1;
     if (isRun && volumeFiles) std::ranges::stable_sort(files, naturallyBefore);
     if (isRun && volumeFiles && std::filesystem::is_directory(settings.inputs[0])) requireOneSeries(files);
+    if (isRun) requireOneKind(files, "sub", "give one subject's runs, or use bids");
+    if (settings.job == Job::Group) requireOneKind(files, "stat", "give only the effect maps");
+    if (settings.job == Job::Group && settings.test == "one-sample" && settings.designs.empty())
+        requireOneKind(files, "contrast", "give the maps of one contrast, or compare two with --test paired");
     std::vector<NiftiHeader> headers;
     for (const Path& file : files) {
         headers.push_back(readHeader(file, settings.orientation));

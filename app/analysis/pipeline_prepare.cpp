@@ -10,6 +10,7 @@ void Pipeline::Pass::model(const Made<Designs>& designs) {
     results_.designs = designs.value;
     if (settings_.job == Job::Analyze && pipeline_.use_ == Use::Once && designs->defaultContrasts.empty() &&
         settings_.designs.empty()) {
+        if (!settings_.events.empty()) throw InputError(settings_.events[0] + ": has no events", "events");
         throw InputError(loaded_->runs[0].files[0].string() +
                              ": no events were found for it; give them with --events, or a matrix with --design",
                          "events");
@@ -95,6 +96,10 @@ void Pipeline::Pass::readMap() {
                            fmt::format("F({:.6g}, {:.6g})", effectDof, dof)};
     addFacts(
         {{"Statistic", names.at(static_cast<std::size_t>(kind)), settings_.stat == "auto" ? "the header" : "--stat"}});
+    if (kind == StatisticKind::Z && isZOfF(loaded_->runs[0])) {
+        threshold_.sided = Sided::Positive;
+        addFacts({{"Tails", "one", "the z values are those of an F test"}});
+    }
     results_.masked = masked_.value;
     results_.maps.push_back({map.value, {masked_.value, &masked_->mask}});
     mapNumbers_.push_back(map.number);

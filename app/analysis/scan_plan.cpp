@@ -94,7 +94,9 @@ std::vector<char> blankIn(const Run& run, const std::vector<int>& scans) {
 void chooseScans(const Run& run, const Settings& settings, ScanPlan& plan, Facts& facts) {
     const int dropped = settings.job == Job::Realign ? 0 : settings.drop.value_or(run.survey.unsteady);
     if (settings.censorFd && plan.displacement.size() == 0) {
-        throw InputError("--censor-fd needs the head's motion: realign, or give it with --confounds", "censor-fd");
+        throw InputError("--censor-fd needs the head's motion: realign, or give --confounds a file that says which "
+                         "columns it is in (fMRIPrep's table, rp_*.txt or *.par)",
+                         "censor-fd");
     }
     for (int scan = dropped; scan < run.scans; ++scan) {
         if (!settings.censorFd || plan.displacement[scan] <= *settings.censorFd) plan.kept.push_back(scan);

@@ -33,6 +33,10 @@ Distribution distributionOf(const Run& file, const Settings& settings) {
 
 } // namespace
 
+bool isZOfF(const Run& file) {
+    return file.header.description.starts_with(zOfFDescription) || file.name().find("zfstat") != std::string::npos;
+}
+
 StatMap statMapOf(const Run& file, const Mask& mask, const Settings& settings) {
     StatMap map{stemOf(file.files[0]), distributionOf(file, settings), mask.pack(rowOf<float>(file.volumes.scans))};
     if (map.distribution.kind == StatisticKind::F && std::ranges::min(map.statistic) < 0) {

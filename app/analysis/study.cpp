@@ -58,9 +58,9 @@ Settings StudyUnit::settings(Settings common) const {
     const bool givenForAll = common.inputs.empty() && !common.events.empty();
     if (givenForAll && common.events.size() == 1) common.events.resize(runs.size(), std::string(common.events[0]));
     if (!givenForAll) common.events = events;
+    if (!common.inputs.empty() || common.anat.empty()) common.anat = anat;
     common.inputs = runs;
     common.eventTables.clear();
-    common.anat = anat;
     if (common.mask.empty()) common.mask = mask;
     if (preprocessed) common.space = "native"; // it is where it should be already
     return common;

@@ -1,8 +1,7 @@
 #include "app/analysis/null_check.hpp"
 #include "app/cli/commands.hpp"
 #include "app/output/manifest.hpp"
-
-#include <fmt/core.h>
+#include "compute/core/error.hpp"
 
 // The commands that take inputs through the pipeline. They differ only in their job.
 namespace boldscope::cli {
@@ -28,6 +27,10 @@ struct AnalysisCommand {
 
     Settings settings() const {
         Settings result = options.settings(*defaults);
+        if (result.job != defaults->job && std::max(result.job, defaults->job) > Job::Transients &&
+            defaults->inputs.empty())
+            refuse("{}: was saved by '{}'; replay it with that command", options.savedFile(),
+                   commandNames.at(static_cast<std::size_t>(result.job)));
         result.job = defaults->job;
         if (options.savedFile().empty()) return result;
         for (const std::string& change : readManifest(options.savedFile()).changes())
@@ -40,7 +43,7 @@ void analyse(const Settings& settings, const ExportOptions& output) {
     const auto limit = limitThreads(settings);
     Pipeline pipeline(Pipeline::Use::Once);
     const Results results = pipeline.run({settings}, {interruption()});
-    exportResults(results, pipeline.backend(), output);
+    printWarnings(exportResults(results, pipeline.backend(), output));
     printWarnings(results.facts);
     for (const MapResult& result : results.maps) {
         fmt::print("{}: {} voxels in {} clusters ({})\n", result.title(), result.thresholded->survivors,

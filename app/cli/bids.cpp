@@ -61,7 +61,7 @@ int runJobs(std::vector<StudyJob> jobs, ExportOptions output, const Settings& co
             const auto pipeline = current.get();
             const Results results = pipeline->run({jobs[index].settings}, {interruption()});
             output.folder = jobs[index].folder;
-            exportResults(results, pipeline->backend(), output);
+            printWarnings(exportResults(results, pipeline->backend(), output));
             printWarnings(results.facts);
             fmt::print("{}: done on {}\n", jobs[index].name, results.backend);
         } catch (const Cancelled&) {
@@ -82,9 +82,11 @@ struct BidsArguments {
 };
 
 std::vector<StudyJob> participantJobs(const BidsArguments& arguments, const Settings& common) {
+    const auto units = findStudyUnits(arguments.dataset, common.space, arguments.subjects, !common.events.empty());
+    if (!common.anat.empty() && units.front().subject != units.back().subject)
+        refuse("--anat is one subject's T1; choose that subject with --participant-label");
     std::vector<StudyJob> jobs;
-    for (const StudyUnit& unit :
-         findStudyUnits(arguments.dataset, common.space, arguments.subjects, !common.events.empty())) {
+    for (const StudyUnit& unit : units) {
         jobs.push_back({unit.name, unit.settings(common),
                         arguments.derivatives / ("sub-" + unit.subject) / BidsName(unit.name).without({"sub"}).text()});
     }

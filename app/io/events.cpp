@@ -31,9 +31,17 @@ void addModulator(const Table& table, const std::vector<Index>& rows, const std:
         event.condition += "_x_" + name;
         conditions[event.condition].push_back(event);
     }
+    std::size_t valued = 0;
+    for (const auto& [condition, events] : conditions) valued += events.size();
+    if (valued < rows.size())
+        result.assumptions.push_back(fmt::format("{} of {} events have no {}, and are not modulated by it",
+                                                 rows.size() - valued, rows.size(), name));
     for (auto& [condition, events] : conditions) {
         const auto [least, most] = std::ranges::minmax(events, {}, &Event::amplitude);
-        if (least.amplitude == most.amplitude) continue;
+        if (least.amplitude == most.amplitude) {
+            result.assumptions.push_back(fmt::format("{} does not vary, and is left out", condition));
+            continue;
+        }
         double mean = 0;
         for (const Event& event : events) mean += event.amplitude / static_cast<double>(events.size());
         for (Event& event : events) {

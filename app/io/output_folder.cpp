@@ -77,7 +77,19 @@ void OutputFolder::add(const std::string& name, std::size_t pieces,
 
 std::vector<std::string> OutputFolder::names() const { return names_; }
 
-void OutputFolder::commit(const std::vector<std::string>& replaced, const std::vector<Path>& inputs) {
+Path OutputFolder::setAside(const std::vector<std::string>& names) const {
+    int number = 1;
+    while (!fs::create_directories(folder_ / "earlier" / std::to_string(number))) ++number;
+    Path kept = folder_ / "earlier" / std::to_string(number);
+    // The ending keeps them out of a recursive search for maps.
+    fs::rename(folder_ / manifestName, kept / manifestName += ".old");
+    for (const std::string& name : names) {
+        if (fs::exists(folder_ / name)) fs::rename(folder_ / name, kept / (name + ".old"));
+    }
+    return kept;
+}
+
+Path OutputFolder::commit(const std::vector<std::string>& replaced, const std::vector<Path>& inputs) {
     for (const std::string& name : names_) {
         if (fs::exists(fs::symlink_status(folder_ / name)) && std::ranges::count(replaced, name) == 0) {
             refuse("{} is not from an earlier analysis in that folder, and would be overwritten; choose another with "
@@ -94,13 +106,17 @@ void OutputFolder::commit(const std::vector<std::string>& replaced, const std::v
                    (folder_ / name).string());
         }
     }
-    // Only renames are left, which need no space. While they run, the folder has no manifest to vouch for its files.
+    const bool wouldLoseWork = std::ranges::any_of(replaced, [&](const std::string& name) {
+        return fs::exists(folder_ / name) &&
+               (!std::ranges::binary_search(names_, name) ||
+                fs::last_write_time(folder_ / name) > fs::last_write_time(folder_ / manifestName));
+    });
+    // Only renames are left. While they run, the folder has no manifest to vouch for its files.
+    Path kept = wouldLoseWork ? setAside(replaced) : "";
     fs::remove(folder_ / manifestName);
-    for (const std::string& name : replaced) {
-        if (!std::ranges::binary_search(names_, name)) fs::remove(folder_ / name, absent);
-    }
     std::stable_partition(names_.begin(), names_.end(), [](const std::string& name) { return name != manifestName; });
     for (const std::string& name : names_) fs::rename(stagedPath(name), folder_ / name);
+    return kept;
 }
 
 } // namespace boldscope

@@ -26,12 +26,14 @@ public:
     /// The same for a file too large to build in memory; `piece(i)` gives its parts in turn.
     void add(const std::string& name, std::size_t pieces, const std::function<std::string(std::size_t)>& piece);
     std::vector<std::string> names() const;
-    /// Removes `replaced`, the files of the earlier analysis, and reveals the new ones, the manifest last. Refuses to
-    /// overwrite any other file, or to remove one of `inputs`.
-    void commit(const std::vector<std::string>& replaced, const std::vector<Path>& inputs);
+    /// Reveals the new files, the manifest last, in place of `replaced`, those of the earlier analysis. If one of these
+    /// has no successor, or was edited, they all move to a new folder under `earlier`, which is returned. Refuses
+    /// to overwrite any other file, or to replace one of `inputs`.
+    Path commit(const std::vector<std::string>& replaced, const std::vector<Path>& inputs);
 
 private:
     Path stagedPath(const std::string& name) const;
+    Path setAside(const std::vector<std::string>& names) const;
 
     Path folder_;
     Path staging_;

@@ -1,6 +1,7 @@
 #include "app/output/export.hpp"
 
 #include "app/analysis/contrast_parser.hpp"
+#include "app/analysis/stat_map_input.hpp"
 #include "app/analysis/time_course.hpp"
 #include "app/io/gzip.hpp"
 #include "app/io/output_folder.hpp"
@@ -19,6 +20,12 @@ namespace {
 
 std::vector<float> clusterLabels(const Thresholded& thresholded) {
     return {thresholded.labels.begin(), thresholded.labels.end()};
+}
+
+/// The same data, but for runs that were added or taken away.
+bool sameData(const std::string& stem, const std::string& other) {
+    return stem == other || BidsName(stem).without({"run"}).text() == other ||
+           BidsName(other).without({"run"}).text() == stem;
 }
 
 /// Gathers the jobs that make an analysis's files, and runs them side by side.
@@ -85,11 +92,11 @@ public:
              [this] { return encodeNifti(results_.motion->grid, results_.masked->mean->values, {"mean"}); });
     }
 
-    void commit(const Settings& settings) {
+    Facts commit(const Settings& settings) {
         std::vector<std::string> replaced;
         if (const Path earlier = folder_.path() / manifestName; std::filesystem::exists(earlier)) {
             const SavedAnalysis before = readManifest(earlier);
-            if (!before.outputs.empty() && (before.kind != saved_.kind || before.stem != saved_.stem)) {
+            if (!before.outputs.empty() && (before.kind != saved_.kind || !sameData(before.stem, saved_.stem))) {
                 refuse("{} holds the results of another analysis ({} of {}); choose another folder with --out",
                        folder_.path().string(), before.kind, before.stem);
             }
@@ -102,7 +109,10 @@ public:
         saved_.outputs = folder_.names();
         folder_.add(manifestName, formatManifest(results_, saved_, folder_.path()));
         if (options_.lastChance) options_.lastChance();
-        folder_.commit(replaced, inputFilesOf(results_));
+        const Path kept = folder_.commit(replaced, inputFilesOf(results_));
+        return kept.empty() ? Facts{}
+                            : Facts{{"Earlier results", "are kept in " + kept.string(),
+                                     "some were edited, or are not made again", true}};
     }
 
 private:
@@ -117,7 +127,8 @@ private:
     void addStatistics(const std::string& stem, const MapResult& result) {
         const StatMap& map = *result.map;
         const std::string unit = results_.masked->hasBaseline ? "percent signal change" : "raw units";
-        image(stem + "_stat-z_statmap", *result.mask, map.z, {map.name, Distribution{}});
+        image(stem + "_stat-z_statmap", *result.mask, map.z,
+              {(map.effect.empty() ? zOfFDescription : "") + map.name, Distribution{}});
         image(stem + (map.effect.empty() ? "_stat-F_statmap" : "_stat-t_statmap"), *result.mask, map.statistic,
               {map.name, map.distribution});
         if (map.effect.empty()) return;
@@ -184,14 +195,14 @@ private:
 
 } // namespace
 
-void exportResults(const Results& results, Backend& backend, const ExportOptions& options) {
+Facts exportResults(const Results& results, Backend& backend, const ExportOptions& options) {
     if (results.anatomy && !results.anatomy->failure.empty()) throw InputError(results.anatomy->failure, "anat-start");
     Writer writer(results, options, commandNames.at(static_cast<std::size_t>(results.settings.job)));
     writer.addRuns(backend);
     writer.addMaps();
     writer.text("timings.json", [&] { return formatTimings(results); });
     if (options.report) writer.text("report.html", [&] { return formatReport(results); });
-    writer.commit(results.settings);
+    return writer.commit(results.settings);
 }
 
 void exportNullCheck(const Results& last, const Settings& settings, const std::string& table,

@@ -14,8 +14,9 @@ struct ExportOptions {
 };
 
 /// Writes every file of an analysis, or none. It replaces an earlier analysis of the same kind and data, and refuses a
-/// folder that holds another. `backend` is the one that the results came from.
-void exportResults(const Results& results, Backend& backend, const ExportOptions& options);
+/// folder that holds another. `backend` is the one that the results came from. Returns a note if earlier results were
+/// set aside.
+Facts exportResults(const Results& results, Backend& backend, const ExportOptions& options);
 /// The same for a check of false positives, whose only file is its table.
 void exportNullCheck(const Results& last, const Settings& settings, const std::string& table,
                      const ExportOptions& options);

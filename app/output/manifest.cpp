@@ -104,6 +104,13 @@ std::vector<std::string> SavedAnalysis::changes() const {
         else if (bytes != input.bytes || checksumOf(input.path) != input.checksum)
             found.push_back(input.path.string() + " has changed since the analysis was saved");
     }
+    for (const Path run : settings.inputs) {
+        if (inputs.empty() || !stemOf(run).ends_with("_bold")) continue;
+        for (const Path& sidecar : inheritedFiles(run, "bold.json")) {
+            if (std::ranges::count(inputs, sidecar, &Input::path) == 0)
+                found.push_back(sidecar.string() + " is new since the analysis was saved");
+        }
+    }
     return found;
 }
 

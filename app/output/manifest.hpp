@@ -21,7 +21,7 @@ struct SavedAnalysis {
     };
     std::vector<Input> inputs;
 
-    /// A sentence for each input that is missing, or not as it was.
+    /// A sentence for each input that is missing, new, or not as it was.
     std::vector<std::string> changes() const;
 };
 

@@ -140,10 +140,11 @@ void Session::exportTo(const Path& folder, const std::string& view) {
     inBackground([this, folder, view, request = Request{results_->settings, {}, shown()->isTransients()}](
                      Pipeline& pipeline, const Monitor& monitor) {
         const Results all = pipeline.withFullTimings(pipeline.run(request, monitor));
-        exportResults(all, pipeline.backend(), {.folder = folder, .report = true, .view = view});
-        return [this, folder, settings = request.settings] {
+        const Facts kept = exportResults(all, pipeline.backend(), {.folder = folder, .report = true, .view = view});
+        return [this, folder, kept, settings = request.settings] {
             saved_ = settings;
-            Q_EMIT notice("Exported to " + text(folder));
+            Q_EMIT notice("Exported to " + text(folder) +
+                          (kept.empty() ? "" : text(". " + kept[0].name + " " + kept[0].value)));
         };
     });
 }

@@ -4,7 +4,6 @@
 #include "gui/panels/editors.hpp"
 
 #include <QComboBox>
-#include <QFormLayout>
 #include <QToolButton>
 
 namespace boldscope::gui {
@@ -16,7 +15,7 @@ AnalysisPanel::AnalysisPanel(Session& session) : session_(session), problem_(pla
     problem_->setParent(content);
     problem_->setObjectName("problem");
     problem_->hide();
-    addInputRows(*addSection(*column, Section::Data, "Data", true));
+    addSection(*column, Section::Data, "Data", true);
     addSection(*column, Section::Contrast, "Contrast", true);
     addSection(*column, Section::Preprocess, "Preprocess", false);
     addSection(*column, Section::Model, "Model", true);
@@ -33,7 +32,7 @@ AnalysisPanel::AnalysisPanel(Session& session) : session_(session), problem_(pla
     showRelevantRows();
 }
 
-QFormLayout* AnalysisPanel::addSection(QBoxLayout& column, Section section, const QString& title, bool open) {
+void AnalysisPanel::addSection(QBoxLayout& column, Section section, const QString& title, bool open) {
     auto* header = new QToolButton;
     header->setObjectName(title);
     header->setProperty("role", "section");
@@ -42,9 +41,9 @@ QFormLayout* AnalysisPanel::addSection(QBoxLayout& column, Section section, cons
     header->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     header->setText(title);
     auto* body = new QWidget;
-    auto* form = new QFormLayout(body);
+    auto* form = new Form;
+    body->setLayout(form);
     form->setContentsMargins(4, 0, 0, 4);
-    form->setVerticalSpacing(3);
     column.addWidget(header);
     column.addWidget(body);
     const auto unfold = [=](bool unfolded) {
@@ -54,20 +53,19 @@ QFormLayout* AnalysisPanel::addSection(QBoxLayout& column, Section section, cons
     header->setChecked(open);
     unfold(open);
     connect(header, &QToolButton::toggled, this, unfold);
+    if (section == Section::Data) addInputRows(*form);
     for (const Parameter& parameter : parameters()) {
         // The threshold bar has these two, and the contrast editor takes both kinds.
         if (parameter.section != section || parameter.name == "threshold" || parameter.name == "sided" ||
             parameter.name == "f-contrast")
             continue;
         QWidget* editor = section == Section::Contrast ? new ContrastEditor(session_) : editorFor(session_, parameter);
-        if (section == Section::Contrast) form->addRow(editor);
-        else form->addRow(text(parameter.label), editor);
+        form->addRow(section == Section::Contrast ? "" : text(parameter.label), editor);
         rows_.push_back({&parameter, editor, form, header});
     }
-    return form;
 }
 
-void AnalysisPanel::addInputRows(QFormLayout& form) {
+void AnalysisPanel::addInputRows(Form& form) {
     auto* kind = new QComboBox;
     kind->setObjectName("job");
     kind->setToolTip(tip("What the open files are. Several 3-D files may be one run, or a group's effect maps."));
@@ -77,8 +75,8 @@ void AnalysisPanel::addInputRows(QFormLayout& form) {
     auto* subjects = new QComboBox;
     subjects->setObjectName("subject");
     subjects->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    form.insertRow(0, "Treat as", kind);
-    form.insertRow(0, "Subject", subjects);
+    form.addRow("Subject", subjects);
+    form.addRow("Treat as", kind);
     form.setRowVisible(subjects, false);
     connect(kind, &QComboBox::activated, this,
             [=, this] { session_.setJob(static_cast<Job>(kind->currentData().toInt())); });
@@ -116,15 +114,10 @@ const AnalysisPanel::Row* AnalysisPanel::rowFor(const QString& parameter) const 
 bool AnalysisPanel::hasControlFor(const QString& parameter) const { return rowFor(parameter) != nullptr; }
 
 void AnalysisPanel::showProblem(const QString& message, const QString& parameter) {
-    if (problemForm_ != nullptr) delete std::exchange(problemForm_, nullptr)->takeRow(problem_).fieldItem;
     problem_->hide();
     const Row* row = rowFor(parameter);
     if (message.isEmpty() || row == nullptr) return;
-    int index = 0;
-    QFormLayout::ItemRole role{};
-    row->form->getWidgetPosition(row->editor, &index, &role);
-    problemForm_ = row->form;
-    problemForm_->insertRow(index + 1, problem_);
+    row->form->placeUnder(row->editor, problem_);
     problem_->setText(QString(message).replace("/", "/\u200B").replace("_", "_\u200B")); // so that paths can wrap
     problem_->show();
     row->header->setChecked(true);

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "gui/panels/form.hpp"
 #include "gui/panels/panel.hpp"
 
 #include <QScrollArea>
 
-class QFormLayout;
 class QToolButton;
 
 namespace boldscope::gui {
@@ -19,12 +19,12 @@ private:
     struct Row {
         const Parameter* parameter;
         QWidget* editor;
-        QFormLayout* form;
+        Form* form;
         QToolButton* header;
     };
 
-    QFormLayout* addSection(QBoxLayout& column, Section section, const QString& title, bool open);
-    void addInputRows(QFormLayout& form);
+    void addSection(QBoxLayout& column, Section section, const QString& title, bool open);
+    void addInputRows(Form& form);
     void showRelevantRows();
     void showProblem(const QString& message, const QString& parameter);
     const Row* rowFor(const QString& parameter) const;
@@ -32,7 +32,6 @@ private:
     Session& session_;
     std::vector<Row> rows_;
     QLabel* problem_;
-    QFormLayout* problemForm_ = nullptr;
 };
 
 } // namespace boldscope::gui

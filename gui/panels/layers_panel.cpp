@@ -3,7 +3,6 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QFileDialog>
-#include <QFormLayout>
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
@@ -12,7 +11,7 @@
 namespace boldscope::gui {
 
 LayersPanel::LayersPanel(Session& session, ViewState& view)
-    : view_(view), list_(new QListWidget), form_(new QFormLayout), colours_(new QComboBox), low_(new QLineEdit),
+    : view_(view), list_(new QListWidget), form_(new Form), colours_(new QComboBox), low_(new QLineEdit),
       high_(new QLineEdit), opacity_(new QSlider(Qt::Horizontal)),
       transparent_(new QCheckBox("Transparent thresholding")), smooth_(new QCheckBox("Smooth")),
       classic_(new QCheckBox("Classic red-yellow")) {
@@ -28,7 +27,7 @@ LayersPanel::LayersPanel(Session& session, ViewState& view)
     form_->addRow("From", low_);
     form_->addRow("To", high_);
     for (QCheckBox* box : {transparent_, smooth_, classic_}) {
-        form_->addRow(box);
+        form_->addRow("", box);
         connect(box, &QCheckBox::clicked, this, &LayersPanel::applyControls);
     }
     auto* add = new QPushButton("Add…");
@@ -98,7 +97,9 @@ void LayersPanel::listLayers() {
 void LayersPanel::showCurrent() {
     const Scene& scene = view_.ownScene();
     const int index = currentLayer();
-    for (int row = 1; row < form_->rowCount(); ++row) form_->setRowVisible(row, (row <= 3) == (index >= 0));
+    for (QWidget* control : std::initializer_list<QWidget*>{colours_, low_, high_})
+        form_->setRowVisible(control, index >= 0);
+    for (QWidget* control : {transparent_, smooth_, classic_}) form_->setRowVisible(control, index < 0);
     const QSignalBlocker quiet(opacity_);
     opacity_->setValue(qRound(100 * (index < 0 ? scene.style.opacity : scene.layers[index].opacity)));
     transparent_->setChecked(scene.style.transparent);

@@ -1,10 +1,11 @@
 #pragma once
 
+#include "gui/panels/form.hpp"
 #include "gui/panels/panel.hpp"
 
 class QCheckBox;
 class QComboBox;
-class QFormLayout;
+
 class QLineEdit;
 class QListWidget;
 class QSlider;
@@ -25,7 +26,7 @@ private:
 
     ViewState& view_;
     QListWidget* list_;
-    QFormLayout* form_;
+    Form* form_;
     QComboBox* colours_;
     QLineEdit* low_;
     QLineEdit* high_;

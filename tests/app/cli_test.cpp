@@ -100,10 +100,42 @@ TEST_F(Workspace, AFolderHoldsOneWholeAnalysisWhateverHappens) {
 
     ASSERT_EQ(cli({"analyze", run, "--contrast", "new=tap", "--out", path("out")}).status, 0);
     EXPECT_EQ(std::distance(fs::directory_iterator(path("out")), {}),
-              std::ssize(readManifest(path("out/analysis.json")).outputs) + 2);
+              std::ssize(readManifest(path("out/analysis.json")).outputs) + 3);
     EXPECT_EQ(readText(notes), "mine");
+    EXPECT_EQ(readText(path("out/earlier/1/analysis.json.old")), before);
+    EXPECT_TRUE(fs::exists(path("out/earlier/1/sub-01_task-a_contrast-old_stat-z_statmap.nii.gz.old")));
+    EXPECT_EQ(cli({"analyze", run, "--contrast", "new=tap", "--out", path("out")}).errors, "");
+    const std::string edited = write("out/sub-01_task-a_contrast-new_clusters.tsv", "annotated");
+    fs::last_write_time(edited, fs::last_write_time(edited) + std::chrono::minutes(1));
+    EXPECT_TRUE(mentions(cli({"analyze", run, "--contrast", "new=tap", "--out", path("out")}).errors, "earlier/2"));
+    EXPECT_EQ(readText(path("out/earlier/2") / Path(edited).filename() += ".old"), "annotated");
     write("theirs/sub-01_task-a_desc-confounds_timeseries.tsv", "theirs");
     EXPECT_TRUE(mentions(cli({"analyze", run, "--out", path("theirs")}).errors, "would be overwritten"));
+}
+
+TEST_F(Workspace, AStudyIsRedoneWhenItGainsARunOrASidecar) {
+    writeRun("raw/sub-01/func/sub-01_task-a_run-1");
+    const std::vector<std::string> command{"bids", path("raw"), path("out"), "participant", "--space", "native"};
+    const auto saved = [&] {
+        EXPECT_EQ(cli(command).status, 0);
+        return readManifest(path("out/sub-01/task-a/analysis.json"));
+    };
+    const std::size_t files = saved().inputs.size();
+    write("raw/task-a_bold.json", R"({"StartTime": 0})");
+    EXPECT_EQ(saved().inputs.size(), files + 1);
+    writeRun("raw/sub-01/func/sub-01_task-a_run-2");
+    EXPECT_EQ(saved().settings.inputs.size(), 2);
+}
+
+TEST_F(Workspace, TheZMapOfAnFTestKeepsItsOneTail) {
+    ASSERT_EQ(cli({"analyze", writeRun(), "--f-contrast", "f=tap;look", "--threshold", "p:0.05", "--out", path("out")})
+                  .status,
+              0);
+    ASSERT_EQ(cli({"threshold", fileEnding("out", "f_stat-z_statmap.nii.gz"), "--threshold", "p:0.05", "--out",
+                   path("again")})
+                  .status,
+              0);
+    EXPECT_EQ(readImage(fileEnding("again", "dseg.nii.gz")).values, readImage(fileEnding("out", "dseg.nii.gz")).values);
 }
 
 TEST_F(Workspace, ARealignedRunIsNotRealignedAgainAndBringsItsMotion) {

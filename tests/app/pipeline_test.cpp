@@ -159,6 +159,15 @@ TEST_F(Workspace, EventFilesGoToTheRunsAndConditionsThatTheirNamesGive) {
                           write("b/run-1.txt", ""), write("b/run-2.txt", "40 5 1")}});
     EXPECT_EQ(results.designs->events[0], (std::vector<Event>{{"a", 10, 5}}));
     EXPECT_EQ(results.designs->events[1], (std::vector<Event>{{"a", 20, 5}, {"b", 40, 5}}));
+
+    Settings settings = results.settings;
+    settings.events = {write("Run2/a.txt", "20 5 1"), write("Run1/a.txt", "10 5 1"), write("b_run_2.txt", "40 5 1")};
+    EXPECT_EQ(fresh(settings).designs->events, results.designs->events);
+    settings.events = {write("x/a.txt", "20 5 1"), write("y/a.txt", "10 5 1"), write("x/b.txt", ""),
+                       write("y/b.txt", "")};
+    EXPECT_TRUE(mentions(refusal([&] { fresh(settings); }), "would both give 'a'"));
+    settings.inputs = {writeRun("sub-01"), writeRun("sub-02")};
+    EXPECT_TRUE(mentions(refusal([&] { fresh(settings); }), "one subject's runs"));
 }
 
 TEST_F(Workspace, RunsOnOtherGridsGoToOneReference) {
@@ -226,6 +235,9 @@ TEST_F(Workspace, GroupTestsMatchTheirFormulas) {
               "participant_id\tsite\nsub-5\tB\nsub-0\ta\nsub-3\tb\nsub-1\ta\nsub-2\ta\nsub-4\tb\nsub-9\tc\n");
     EXPECT_NEAR(tUnder("one-sample"), 6 / std::sqrt(3.5 / 6), 1e-4);
     settings.covariates.clear();
+    settings.covariateColumns = "site";
+    EXPECT_TRUE(mentions(refusal([&] { fresh(settings); }), "--covariates"));
+    settings.covariateColumns.clear();
     for (int i = 3; i < 6; ++i) {
         const Path later = path(fmt::format("sub-{}_ses-2_effect.nii", i - 3));
         std::filesystem::rename(std::exchange(settings.inputs[i], later), later);

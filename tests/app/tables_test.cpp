@@ -2,6 +2,7 @@
 #include "app/io/confounds.hpp"
 #include "app/io/design_file.hpp"
 #include "app/io/events.hpp"
+#include "app/io/labels.hpp"
 #include "tests/app/workspace.hpp"
 
 namespace boldscope {
@@ -112,6 +113,17 @@ TEST(Tables, AHeaderOrATitleMayHoldNumbers) {
 
 TEST(Tables, UsersTextStaysText) {
     EXPECT_EQ(formatTable({{"=cmd()", "-1.5", "a\t\"b\""}}), "'=cmd()\t-1.5\t\"a\t\"\"b\"\"\"\n");
+}
+
+TEST(Labels, FindEachMapsRowHoweverItsSubjectIsNamed) {
+    using Rows = std::vector<Index>;
+    EXPECT_EQ(identify({"/run1/sub-02/con_0001.nii", "/run1/sub-01/con_0001.nii"}, {"sub-01", "2"}), (Rows{1, 0}));
+    EXPECT_EQ(identify({"con_1.nii", "con_10.nii", "con_2.nii"}, {"sub-01", "sub-02", "sub-10"}), (Rows{0, 2, 1}));
+    EXPECT_EQ(identify({"2/con_0001.nii", "1/con_0001.nii"}, {"1", "2", "3"}), (Rows{1, 0}));
+    EXPECT_EQ(identify({"ctl_01.nii.gz", "PAT01.nii.gz"}, {"pat_01", "ctl-1", ""}), (Rows{1, 0}));
+    EXPECT_EQ(identify({"a_1_2.nii", "a_3_4.nii", "a_5_5.nii"}, {"1", "2", "3"}), (Rows{-1, 2, -1}));
+    EXPECT_EQ(identify({"sub-1.nii", "sub-2.nii"}, {"1", "01", "2"}), (Rows{-1, 2}));
+    EXPECT_EQ(withoutLabels("subtract_running_Run_2_sub07"), "subtract_running");
 }
 
 } // namespace
