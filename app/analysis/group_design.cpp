@@ -66,7 +66,7 @@ std::vector<Index> rowsOfSubjects(const Table& table, const Run& maps, Index obs
     }
     std::vector<std::string> identifiers;
     for (const auto& cells : table.rows) identifiers.push_back(cells[identity]);
-    const auto rows = identify({maps.files.begin(), maps.files.begin() + observations}, identifiers);
+    auto rows = identify({maps.files.begin(), maps.files.begin() + observations}, identifiers);
     for (Index i = 0; i < observations; ++i) {
         if (rows[i] >= 0) continue;
         refuse("has no single {} for {}; put each subject's in its map's name or folder, or remove that column to take "
