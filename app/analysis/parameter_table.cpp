@@ -90,7 +90,7 @@ const std::vector<Parameter>& parameters() {
         {"split", "First group", &S::split, Section::Model, Stage::Design, {Group}, "N",
          "How many maps the first group of a two-sample test has. Unset: half.", {1, 100000}},
         {"covariates", "Covariates", &S::covariates, Section::Model, Stage::Design, {Group}, "FILE",
-         "A table with a row per subject, matched by participant_id if it has one. Its columns are centred."},
+         "A table with a row per subject: by participant_id in the maps' paths, or without one in order. Its columns are centred."},
         {"covariate-columns", "Columns", &S::covariateColumns, Section::Model, Stage::Design, {Group}, "LIST",
          "Which columns of the covariates to use; in bids, of participants.tsv. Unset: all; in bids, none."},
 
