@@ -57,6 +57,9 @@ void noteRepeatedSubjects(const Run& maps, Facts& facts) {
 /// The row of each observation: by participant_id where there is one, and else in order.
 std::vector<Index> rowsOfSubjects(const Table& table, const Run& maps, Index observations, Facts& facts) {
     const int identity = std::ssize(maps.files) == maps.scans ? identityColumnOf(table) : -1;
+    if (identityColumnOf(table) < 0 && table.aboveHeader.size() == table.header.size() &&
+        identityColumnOf({.header = table.aboveHeader}) >= 0)
+        refuse("has a row of units or notes under its header; remove that row");
     if (identity < 0) {
         if (table.size() != observations) refuse("has {} rows for {} subjects", table.size(), observations);
         facts.push_back(orderOf(maps, "Covariates"));

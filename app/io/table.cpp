@@ -168,6 +168,7 @@ Table parseTable(const std::string& text) {
     if (header != lines.end() &&
         (data == lines.end() || header->cells.size() >= data->cells.size() || 2 * header->cells.size() > usual)) {
         table.header = header->cells;
+        if (header != lines.begin()) table.aboveHeader = header[-1].cells;
     }
     // R's write.table numbers the rows, in a column that the header leaves out.
     if (!table.header.empty() &&

@@ -8,7 +8,8 @@ namespace boldscope {
 /// A table as programs and spreadsheets save them: any common separator, quotes, empty rows, and lines above the
 /// header.
 struct Table {
-    std::vector<std::string> header; ///< empty if there is none
+    std::vector<std::string> header;      ///< empty if there is none
+    std::vector<std::string> aboveHeader; ///< the line before it, which was taken for a title
     std::vector<std::vector<std::string>> rows;
     std::vector<int> lines; ///< where each row stands in the file, from 1
     bool decimalComma = false;

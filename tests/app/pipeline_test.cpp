@@ -234,6 +234,8 @@ TEST_F(Workspace, GroupTestsMatchTheirFormulas) {
         write("participants.tsv",
               "participant_id\tsite\nsub-5\tB\nsub-0\ta\nsub-3\tb\nsub-1\ta\nsub-2\ta\nsub-4\tb\nsub-9\tc\n");
     EXPECT_NEAR(tUnder("one-sample"), 6 / std::sqrt(3.5 / 6), 1e-4);
+    settings.covariates = write("units.csv", "id,age\nnumber,years\n5,20\n4,31\n3,22\n2,40\n1,25\n0,33\n");
+    EXPECT_TRUE(mentions(refusal([&] { fresh(settings); }), "row of units"));
     settings.covariates.clear();
     settings.covariateColumns = "site";
     EXPECT_TRUE(mentions(refusal([&] { fresh(settings); }), "--covariates"));
