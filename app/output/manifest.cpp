@@ -85,7 +85,10 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
         const Path beside = absoluteOf(folder / file.at("relative").get<std::string>());
         std::error_code absent;
         moved[original] = std::filesystem::exists(beside, absent) ? beside.string() : original;
-        if (file.contains("crc32")) saved.inputs.push_back({moved[original], file.at("bytes"), file.at("crc32")});
+        if (!file.contains("crc32")) continue;
+        if (!file.at("bytes").is_number_unsigned() || !file.at("crc32").is_number_unsigned())
+            refuse("has a damaged size or checksum for {}", original);
+        saved.inputs.push_back({moved[original], file.at("bytes"), file.at("crc32")});
     }
     forEachPath(saved.settings, [&](std::string& path) {
         path = moved.contains(path) ? moved[path] : absoluteOf(folder / path).string();

@@ -140,9 +140,11 @@ void ViewState::restore(const QString& json) {
     try {
         const auto view = nlohmann::json::parse(json.toStdString());
         const auto point = [&](const char* key) { return Point(view.at(key).get<std::array<double, 3>>().data()); };
-        framing_ = {static_cast<Layout>(std::clamp(view.at("layout").get<int>(), 0, 3)),
-                    std::clamp(view.at("axis").get<int>(), 0, 2), std::clamp(view.at("zoom").get<double>(), 0.5, 16.0),
-                    point("pan"), view.at("crosshair")};
+        const auto within = [&](const char* key, double low, double high) {
+            return std::clamp(view.at(key).get<double>(), low, high);
+        };
+        framing_ = {static_cast<Layout>(within("layout", 0, 3)), static_cast<int>(within("axis", 0, 2)),
+                    within("zoom", 0.5, 16), point("pan"), view.at("crosshair")};
         cursor_ = point("cursor");
         keepCursor_ = true;
         lastShown_.clear();

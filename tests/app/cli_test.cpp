@@ -55,6 +55,8 @@ TEST(Manifest, FormatVersionOneOpensAndLaterOnesAreNamed) {
     EXPECT_EQ(parseManifest(text, "/data").settings,
               (Settings{.job = Job::Group, .inputs = {"/data/a.nii"}, .contrasts = {"c=mean"}, .seed = 7}));
     EXPECT_ANY_THROW(parseManifest(R"({"format_version": 2})", "/data"));
+    const std::string damaged = R"({"files": [{"path": "a", "relative": "a", "bytes": 1, "crc32": 2e29}], )";
+    EXPECT_ANY_THROW(parseManifest(damaged + text.substr(1), "/data"));
 }
 
 TEST_F(Workspace, BadInputExitsWithTwoNamesTheCauseAndWritesNothing) {
