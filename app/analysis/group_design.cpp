@@ -56,11 +56,11 @@ void noteRepeatedSubjects(const Run& maps, Facts& facts) {
 
 /// The row of each observation: by participant_id where there is one, and else in order.
 std::vector<Index> rowsOfSubjects(const Table& table, const Run& maps, Index observations, Facts& facts) {
-    const int identity = std::ssize(maps.files) == maps.scans ? identityColumnOf(table) : -1;
-    if (identityColumnOf(table) < 0 && table.aboveHeader.size() == table.header.size() &&
+    const int identity = identityColumnOf(table);
+    if (identity < 0 && table.aboveHeader.size() == table.header.size() &&
         identityColumnOf({.header = table.aboveHeader}) >= 0)
         refuse("has a row of units or notes under its header; remove that row");
-    if (identity < 0) {
+    if (identity < 0 || std::ssize(maps.files) != maps.scans) {
         if (table.size() != observations) refuse("has {} rows for {} subjects", table.size(), observations);
         facts.push_back(orderOf(maps, "Covariates"));
         std::vector<Index> rows(observations);
@@ -169,7 +169,10 @@ Designs designGroup(const Run& maps, const Settings& settings) {
     }
     if (!settings.designs.empty() || settings.test == "two-sample")
         designs.facts.push_back(orderOf(maps, "The design's rows"));
-    if (settings.designs.empty() && settings.test == "one-sample") noteRepeatedSubjects(maps, designs.facts);
+    if (settings.designs.empty() && settings.test == "one-sample") {
+        requireOneKind(maps.files, "contrast", "give the maps of one contrast, or compare two with --test paired");
+        noteRepeatedSubjects(maps, designs.facts);
+    }
     designs.facts.push_back({"Design", fmt::format("{} columns for {} observations", design.names.size(), count),
                              settings.designs.empty() ? settings.test : "as given"});
     return designs;

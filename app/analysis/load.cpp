@@ -51,14 +51,6 @@ void requireOneSeries(const std::vector<Path>& files) {
     }
 }
 
-/// A shell pattern easily catches more than was meant.
-void requireOneKind(const std::vector<Path>& files, const char* entity, const char* remedy) {
-    for (const Path& file : files) {
-        if (BidsName(stemOf(file)).contradicts(BidsName(stemOf(files[0])), entity))
-            refuse("{} and {} differ in '{}'; {}", files[0].string(), file.string(), entity, remedy);
-    }
-}
-
 std::string stemFor(const std::vector<Run>& runs, Job job) {
     BidsName name(stemOf(runs[0].files[0]));
     for (const Run& run : runs) {
@@ -74,6 +66,14 @@ std::string stemFor(const std::vector<Run>& runs, Job job) {
 bool Run::alreadyRealigned() const {
     const std::string description = BidsName(stemOf(files[0])).value("desc");
     return description == "preproc" || description == "realigned" || description.starts_with("smoothAROMA");
+}
+
+void requireOneKind(const std::vector<Path>& files, const char* entity, const char* remedy) {
+    const BidsName first(stemOf(files[0]));
+    for (const Path& file : files) {
+        if (BidsName(stemOf(file)).contradicts(first, entity))
+            refuse("{} and {} differ in '{}'; {}", files[0].string(), file.string(), entity, remedy);
+    }
 }
 
 std::vector<Path> imageFiles(const std::vector<std::string>& inputs) {
@@ -165,8 +165,6 @@ Loaded inspect(const Settings& settings) {
     if (isRun && volumeFiles && std::filesystem::is_directory(settings.inputs[0])) requireOneSeries(files);
     if (isRun) requireOneKind(files, "sub", "give one subject's runs, or use bids");
     if (settings.job == Job::Group) requireOneKind(files, "stat", "give only the effect maps");
-    if (settings.job == Job::Group && settings.test == "one-sample" && settings.designs.empty())
-        requireOneKind(files, "contrast", "give the maps of one contrast, or compare two with --test paired");
     std::vector<NiftiHeader> headers;
     for (const Path& file : files) {
         headers.push_back(readHeader(file, settings.orientation));

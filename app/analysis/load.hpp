@@ -29,6 +29,8 @@ struct Loaded {
     Facts facts;
 };
 
+/// Refuses files whose names differ in this entity: a shell pattern easily catches more than was meant.
+void requireOneKind(const std::vector<Path>& files, const char* entity, const char* remedy);
 /// Folders replaced by the images in them, and each hdr/img pair by one of its files.
 std::vector<Path> imageFiles(const std::vector<std::string>& inputs);
 /// Headers and sidecars only, so that bad input is refused before any voxel is read.

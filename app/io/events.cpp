@@ -24,18 +24,20 @@ void addModulator(const Table& table, const std::vector<Index>& rows, const std:
             fmt::format("has no column '{}' to modulate by; it has {}", name, fmt::join(table.header, ", ")),
             "modulator");
     std::map<std::string, std::vector<Event>> conditions;
+    Index missing = 0;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-        if (table.missing(rows[i], column)) continue;
+        if (table.missing(rows[i], column)) {
+            ++missing;
+            continue;
+        }
         Event event = result.events[i];
         event.amplitude = table.number(rows[i], column);
         event.condition += "_x_" + name;
         conditions[event.condition].push_back(event);
     }
-    std::size_t valued = 0;
-    for (const auto& [condition, events] : conditions) valued += events.size();
-    if (valued < rows.size())
-        result.assumptions.push_back(fmt::format("{} of {} events have no {}, and are not modulated by it",
-                                                 rows.size() - valued, rows.size(), name));
+    if (missing > 0)
+        result.assumptions.push_back(
+            fmt::format("{} of {} events have no {}, and are not modulated by it", missing, rows.size(), name));
     for (auto& [condition, events] : conditions) {
         const auto [least, most] = std::ranges::minmax(events, {}, &Event::amplitude);
         if (least.amplitude == most.amplitude) {

@@ -46,7 +46,9 @@ Index occurrences(const std::string& words, const std::string& in) {
 }
 
 /// An identifier belongs to the paths that have it more often than some other does: the 1 of con_0001 is nobody's.
-std::vector<Index> matchWords(const std::vector<std::string>& paths, const std::vector<std::string>& identifiers) {
+std::vector<Index> matchWords(const std::vector<Path>& files, const std::vector<std::string>& identifiers) {
+    std::vector<std::string> paths;
+    for (const Path& part : distinctParts(files)) paths.push_back(wordsOf(part));
     std::vector<Index> found(paths.size(), -1);
     std::vector<int> candidates(paths.size());
     std::vector<Index> counts(paths.size());
@@ -84,20 +86,18 @@ std::vector<BidsName> labelsOf(const std::vector<Path>& files) {
 std::string withoutLabels(const std::string& name) { return std::regex_replace(name, labelPattern(), ""); }
 
 std::vector<Index> identify(const std::vector<Path>& files, const std::vector<std::string>& identifiers) {
-    const auto labels = labelsOf(files);
-    const bool labelled = std::ranges::none_of(labels, [](const BidsName& one) { return one.value("sub").empty(); });
-    const auto parts = distinctParts(files);
-    std::vector<std::string> paths;
-    for (std::size_t i = 0; i < files.size(); ++i)
-        paths.push_back(wordsOf(labelled ? labels[i].value("sub") : parts[i].string()));
     static const std::regex prefix("^ (sub|subj|subject) ");
     std::vector<std::string> words;
     for (const std::string& identifier : identifiers)
         words.push_back(std::regex_replace(wordsOf(identifier), prefix, " "));
-    if (!labelled) return matchWords(paths, words);
+    const auto labels = labelsOf(files);
+    if (std::ranges::any_of(labels, [](const BidsName& one) { return one.value("sub").empty(); }))
+        return matchWords(files, words);
     std::vector<Index> found;
-    for (const std::string& label : paths)
+    for (const BidsName& one : labels) {
+        const std::string label = wordsOf(one.value("sub"));
         found.push_back(std::ranges::count(words, label) == 1 ? std::ranges::find(words, label) - words.begin() : -1);
+    }
     return found;
 }
 

@@ -81,7 +81,7 @@ void ViewState::goToNextPeak(int direction) {
 
 void ViewState::frame(const std::function<void(Framing&)>& change) {
     change(framing_);
-    framing_.zoom = std::clamp(framing_.zoom, 0.5, 16.0);
+    framing_.zoom = std::clamp(framing_.zoom, Framing::leastZoom, Framing::mostZoom);
     Q_EMIT sceneChanged();
 }
 
@@ -144,7 +144,7 @@ void ViewState::restore(const QString& json) {
             return std::clamp(view.at(key).get<double>(), low, high);
         };
         framing_ = {static_cast<Layout>(within("layout", 0, 3)), static_cast<int>(within("axis", 0, 2)),
-                    within("zoom", 0.5, 16), point("pan"), view.at("crosshair")};
+                    within("zoom", Framing::leastZoom, Framing::mostZoom), point("pan"), view.at("crosshair")};
         cursor_ = point("cursor");
         keepCursor_ = true;
         lastShown_.clear();

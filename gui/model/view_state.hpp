@@ -11,6 +11,8 @@ class ViewState : public QObject {
     Q_OBJECT
 public:
     struct Framing {
+        static constexpr double leastZoom = 0.5;
+        static constexpr double mostZoom = 16;
         Layout layout = Layout::FourViews;
         int axis = 2; ///< of the single slice, the lightbox and the slice keys
         double zoom = 1;

@@ -171,8 +171,8 @@ void SliceView::wheelEvent(QWheelEvent* event) {
     }
     view_.frame([&](ViewState::Framing& framing) {
         // The cursor stays where it is on screen.
-        const double zoom =
-            std::clamp(framing.zoom * std::pow(1.2, event->angleDelta().y() / double{notch}), 0.5, 16.0);
+        const double zoom = std::clamp(framing.zoom * std::pow(1.2, event->angleDelta().y() / double{notch}),
+                                       ViewState::Framing::leastZoom, ViewState::Framing::mostZoom);
         framing.pan += (view_.cursor() - view_.scene().brain.center() - framing.pan) * (1 - framing.zoom / zoom);
         framing.zoom = zoom;
     });

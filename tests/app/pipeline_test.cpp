@@ -249,6 +249,20 @@ TEST_F(Workspace, GroupTestsMatchTheirFormulas) {
     EXPECT_TRUE(mentions(refusal([&] { fresh(settings); }), "other.nii"));
 }
 
+TEST_F(Workspace, TwoContrastsAreRefusedAsOneSampleAlsoOnceTheyAreLoaded) {
+    Settings settings{Job::Group};
+    for (const char* name : {"1_contrast-a", "2_contrast-a", "1_contrast-b", "2_contrast-b"}) {
+        const std::vector value{std::exp(static_cast<float>(settings.inputs.size()))};
+        settings.inputs.push_back(
+            write(fmt::format("sub-{}.nii", name), encodeNifti(NiftiHeader::of({{1, 1, 1}}), value, {})));
+    }
+    Pipeline pipeline(Pipeline::Use::Repeatedly);
+    settings.test = "paired";
+    EXPECT_EQ(pipeline.run({settings}).maps.size(), 1);
+    settings.test = "one-sample";
+    EXPECT_TRUE(mentions(refusal([&] { pipeline.run({settings}); }), "differ in 'contrast'"));
+}
+
 TEST_F(Workspace, TheNullCheckFindsTheNominalRateBesideARealEffect) {
     Pipeline pipeline(Pipeline::Use::Repeatedly);
     const NullCheck check =
