@@ -19,7 +19,7 @@ void screenshotWhenDone(gui::MainWindow& window, const QString& file) {
         if (!message.isEmpty()) fmt::print(stderr, "boldscope: {}\n", message.toStdString());
     });
     QObject::connect(settled, &QTimer::timeout, &window, [=, &window, calm = 0]() mutable {
-        calm = window.session().busy() ? 0 : calm + 1;
+        calm = window.busy() ? 0 : calm + 1;
         if (calm == 8) QApplication::exit(window.grab().save(file) ? settled->property("status").toInt() : 1);
     });
     settled->start(50);

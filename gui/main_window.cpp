@@ -110,6 +110,10 @@ void MainWindow::composePanels() {
     connect(right, &QTabWidget::currentChanged, this, giveRoom);
 }
 
+bool MainWindow::busy() const {
+    return session_.busy() || std::ranges::any_of(findChildren<VtkWidget*>(), &VtkWidget::drawing);
+}
+
 bool MainWindow::mayLeave() {
     if (!session_.unsaved()) return true;
     const auto answer = QMessageBox::question(this, "Boldscope", "The settings have changed. Save the analysis first?",

@@ -19,6 +19,8 @@ public:
 
     Session& session() { return session_; }
     ViewState& view() { return view_; }
+    /// Whether an analysis or a picture is still being made.
+    bool busy() const;
 
 protected:
     void closeEvent(QCloseEvent* event) override;

@@ -140,14 +140,9 @@ Results Pipeline::Pass::compute() {
     if (settings_.job == Job::Analyze || settings_.job == Job::Group) fit();
     if (settings_.job == Job::Analyze || settings_.job == Job::Transients) {
         registerAnatomy();
-        if (request_.transients || request_.focus == transientsName || results_.maps.empty()) searchTransients();
+        if (request_.transients || results_.maps.empty()) searchTransients();
     }
-    const auto focused = std::ranges::find(results_.maps, request_.focus,
-                                           [](const MapResult& result) { return std::optional(result.map->name); });
-    for (std::size_t index = 0; index < results_.maps.size(); ++index) {
-        const bool wanted = focused == results_.maps.end() ? index == 0 : &*focused == &results_.maps[index];
-        if (wanted || !request_.focus) infer(results_.maps[index], index);
-    }
+    for (std::size_t index = 0; index < results_.maps.size(); ++index) infer(results_.maps[index], origins_[index]);
     if (!results_.maps.empty() && results_.maps[0].mask->geometry.space == Space::Mni) {
         const auto read = [&] {
             return settings_.atlas.empty() ? Atlas::standard() : std::make_shared<const Atlas>(settings_.atlas);

@@ -8,7 +8,7 @@ namespace boldscope {
 
 struct Request {
     Settings settings;
-    /// The one map to threshold, or the first if none has that name. Unset: all of them.
+    /// The one map to make, or the first if none has that name. Unset: all of them.
     std::optional<std::string> focus;
     bool transients = false; ///< also search for them, beside the contrasts
     std::optional<Probe> probe;

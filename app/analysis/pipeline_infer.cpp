@@ -19,6 +19,14 @@ struct Searched {
 
 } // namespace
 
+bool Pipeline::Pass::isWanted(std::size_t contrast) const {
+    if (!request_.focus) return true;
+    if (request_.focus == transientsName && settings_.job == Job::Analyze) return false;
+    const auto& contrasts = results_.modelled->contrasts;
+    const auto focused = std::ranges::find(contrasts, *request_.focus, &Contrast::name);
+    return focused == contrasts.end() ? contrast == 0 : &*focused == &contrasts[contrast];
+}
+
 void Pipeline::Pass::fit() {
     const Modelled& modelled = *results_.modelled;
     if (modelled.contrasts.empty()) return;
@@ -40,6 +48,7 @@ void Pipeline::Pass::fit() {
                        "--noise " + settings_.noise}});
     }
     for (std::size_t index = 0; index < modelled.contrasts.size(); ++index) {
+        if (!isWanted(index)) continue;
         const Contrast& contrast = modelled.contrasts[index];
         const auto& weights = modelled.model.weights[index];
         const auto map =
@@ -49,7 +58,7 @@ void Pipeline::Pass::fit() {
                       return evaluator.download(contrast.name, evaluator.evaluate(results_.fits, masked_->hasBaseline));
                   });
         results_.maps.push_back({map.value, {masked_.value, &masked_->mask}});
-        mapNumbers_.push_back(map.number);
+        origins_.push_back({index, map.number});
     }
 }
 
@@ -58,10 +67,12 @@ void Pipeline::Pass::registerAnatomy() {
     anatomy_ = stage(Stage::Register, "", masked_.number, [&] { return registerRun(backend(), *masked_, settings_); });
     results_.anatomy = anatomy_.value;
     for (std::size_t index = 0; index < results_.maps.size() && anatomy_->normalised; ++index) {
-        const auto map = keyed(Stage::Register, std::to_string(index), std::pair(anatomy_.number, mapNumbers_[index]),
-                               [&] { return anatomy_->normalised->resample(*results_.maps[index].map); });
+        MapOrigin& origin = origins_[index];
+        const auto map =
+            keyed(Stage::Register, std::to_string(origin.contrast), std::pair(anatomy_.number, origin.number),
+                  [&] { return anatomy_->normalised->resample(*results_.maps[index].map); });
         results_.maps[index] = {map.value, {anatomy_.value, &anatomy_->normalised->mask()}};
-        mapNumbers_[index] = map.number;
+        origin.number = map.number;
     }
 }
 
@@ -95,7 +106,7 @@ void Pipeline::Pass::searchTransients() {
     results_.searched = searched->series;
     results_.transients = {searched.value, &searched->transients};
     results_.maps.push_back({{searched.value, &searched->map}, {masked_.value, &masked_->mask}});
-    mapNumbers_.push_back(searched.number);
+    origins_.push_back({results_.modelled->contrasts.size(), searched.number});
 }
 
 Resels Pipeline::Pass::resels(const Mask& mask) {
@@ -145,7 +156,7 @@ NullProblem Pipeline::Pass::nullProblem(std::size_t contrast) {
     return problem;
 }
 
-void Pipeline::Pass::infer(MapResult& result, std::size_t index) {
+void Pipeline::Pass::infer(MapResult& result, MapOrigin origin) {
     Threshold threshold = threshold_;
     const bool hasResiduals = settings_.job != Job::Threshold && !result.isTransients();
     if (!hasResiduals &&
@@ -167,11 +178,12 @@ void Pipeline::Pass::infer(MapResult& result, std::size_t index) {
     std::uint64_t testNumber = 0;
     if (threshold.method == Method::RandomField) corrections.resels = resels(*result.mask);
     if (threshold.usesPermutations()) {
-        const auto test = stage(
-            Stage::Permute, fmt::format("{} {}", index, static_cast<int>(threshold.method)), mapNumbers_[index], [&] {
-                return permutationTest(backend(), nullProblem(index), *result.map, *graph, threshold,
-                                       settings_.permutations, settings_.seed, monitor_.nullSoFar);
-            });
+        const auto test =
+            stage(Stage::Permute, fmt::format("{} {}", origin.contrast, static_cast<int>(threshold.method)),
+                  origin.number, [&] {
+                      return permutationTest(backend(), nullProblem(origin.contrast), *result.map, *graph, threshold,
+                                             settings_.permutations, settings_.seed, monitor_.nullSoFar);
+                  });
         result.permutation = test.value;
         corrections.familywiseP = test->familywiseP;
         testNumber = test.number;
@@ -179,8 +191,8 @@ void Pipeline::Pass::infer(MapResult& result, std::size_t index) {
                    test->null.exhaustive ? "all that exist" : fmt::format("seed {}", settings_.seed)}});
     }
     result.thresholded =
-        keyed(Stage::Threshold, std::to_string(index),
-              std::tuple(mapNumbers_[index], threshold, testNumber, corrections.resels),
+        keyed(Stage::Threshold, std::to_string(origin.contrast),
+              std::tuple(origin.number, threshold, testNumber, corrections.resels),
               [&] { return applyThreshold(*result.map, *result.mask, *graph, threshold, corrections); })
             .value;
 }

@@ -14,6 +14,12 @@ public:
     Results compute();
 
 private:
+    /// Where one of the results' maps comes from.
+    struct MapOrigin {
+        std::size_t contrast; ///< transients come after the last
+        std::uint64_t number;
+    };
+
     /// The cached value for this key and the stage's own parameters, or else `make()`.
     template <class Key, class Make> auto stage(Stage which, const std::string& part, Key key, const Make& make) {
         return keyed(which, part, std::pair(keyOf(which, settings_), std::move(key)), make);
@@ -41,9 +47,10 @@ private:
     void readMap();
     void model(const Made<Designs>& designs);
     void fit();
+    bool isWanted(std::size_t contrast) const;
     void searchTransients();
     void registerAnatomy();
-    void infer(MapResult& result, std::size_t index);
+    void infer(MapResult& result, MapOrigin origin);
     NullProblem nullProblem(std::size_t contrast);
     Resels resels(const Mask& mask);
 
@@ -61,7 +68,7 @@ private:
     Made<Designs> designs_;
     Made<Anatomy> anatomy_;
     std::vector<std::uint64_t> fitNumbers_;
-    std::vector<std::uint64_t> mapNumbers_;
+    std::vector<MapOrigin> origins_;
 };
 
 } // namespace boldscope

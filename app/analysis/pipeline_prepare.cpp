@@ -102,7 +102,7 @@ void Pipeline::Pass::readMap() {
     }
     results_.masked = masked_.value;
     results_.maps.push_back({map.value, {masked_.value, &masked_->mask}});
-    mapNumbers_.push_back(map.number);
+    origins_.push_back({0, map.number});
 }
 
 } // namespace boldscope

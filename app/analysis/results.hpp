@@ -18,7 +18,7 @@ struct MapResult {
     Shared<StatMap> map;
     Shared<Mask> mask;
     Shared<PermutationTest> permutation; ///< only under a permutation threshold
-    Shared<Thresholded> thresholded;     ///< absent for a map that was not asked for
+    Shared<Thresholded> thresholded;
 
     bool isTransients() const { return map->name == transientsName; }
     std::string title() const { return isTransients() ? "Transients" : map->name; }

@@ -3,13 +3,13 @@
 namespace boldscope {
 namespace {
 
-/// Of a sample of the values that are not 0.
-float nonZeroQuantile(const std::vector<float>& values, double share, bool magnitudes) {
+/// The values that are not 0 among about `count` evenly spaced ones.
+std::vector<float> nonZeroSample(const std::vector<float>& values, std::size_t count) {
     std::vector<float> sample;
-    for (std::size_t i = 0; i < values.size(); i += (values.size() / 30000) | 1) {
-        if (values[i] != 0) sample.push_back(magnitudes ? std::abs(values[i]) : values[i]);
+    for (std::size_t i = 0; i < values.size(); i += (values.size() / count) | 1) {
+        if (values[i] != 0) sample.push_back(values[i]);
     }
-    return quantile(sample, share);
+    return sample;
 }
 
 /// With a range that suits the brain, and not the brighter fat around it.
@@ -24,50 +24,60 @@ Layer anatomyLayer(std::string name, Shared<Image> image, const Mask& brain) {
 }
 
 /// The T1, the template or the mean image, whichever suits the map.
-Layer underlayOf(const Results& results, const Mask& brain) {
+std::pair<const char*, Shared<Image>> underlayOf(const Results& results, const Mask& brain) {
     const Anatomy* anatomy = results.anatomy.get();
-    if (brain.geometry.space == Space::Mni) {
-        const bool normalised = anatomy != nullptr && anatomy->normalised;
-        return anatomyLayer("Template", normalised ? anatomy->underlay : standardTemplate(false), brain);
-    }
-    if (anatomy != nullptr && anatomy->t1ToRun) return anatomyLayer("T1", anatomy->steps[0].target, brain);
-    return Layer::of(results.plans ? "Mean image" : "Mask", results.masked->mean);
+    if (brain.geometry.space == Space::Mni)
+        return {"Template", anatomy != nullptr && anatomy->normalised ? anatomy->underlay : standardTemplate(false)};
+    if (anatomy != nullptr && anatomy->t1ToRun) return {"T1", anatomy->steps[0].target};
+    return {results.plans ? "Mean image" : "Mask", results.masked->mean};
+}
+
+Shared<DrawnMask> drawn(const Shared<Mask>& mask, const Shared<DrawnMask>& known) {
+    return known && known->mask == mask ? known : std::make_shared<const DrawnMask>(mask);
 }
 
 } // namespace
 
 Layer Layer::of(std::string name, Shared<Image> image, std::string colours) {
-    const float least = std::min(0.F, nonZeroQuantile(image->values, 0.02, false));
-    const float most = nonZeroQuantile(image->values, 0.995, false);
-    const bool isMask = most == nonZeroQuantile(image->values, 0, false);
+    const std::vector<float> sample = nonZeroSample(image->values, 30000);
+    const float least = std::min(0.F, quantile(sample, 0.02));
+    const float most = quantile(sample, 0.995);
+    const bool isMask = most == quantile(sample, 0);
     return {std::move(name), std::move(image), std::move(colours), least,
             std::max(most * (isMask ? 2.5F : 1.1F), least + 1e-6F)};
 }
 
-Overlay::Overlay(const Results& results, const MapResult& result, const std::function<bool(int)>& shown)
-    : z(result.mask->unpack(result.map->z)), colour(z), analysed(result.mask->bounds()), title(result.title()),
+Overlay::Overlay(const Results& results, const MapResult& result, Shared<DrawnMask> mask)
+    : analysed(std::move(mask)), z(result.map, &result.map->z), colour(z), survives(z->size()), title(result.title()),
       legend(result.thresholded->legend) {
     const Thresholded& thresholded = *result.thresholded;
     const Threshold& threshold = thresholded.threshold;
-    for (int slot = 0; slot < result.mask->size(); ++slot) {
-        if (thresholded.labels[slot] > 0 && (!shown || shown(slot))) survivors.push_back(result.mask->voxels[slot]);
-    }
-    survives = Mask{z.geometry, survivors}.filled();
+    for (const Cluster& cluster : thresholded.clusters)
+        survivors.insert(survivors.end(), cluster.slots.begin(), cluster.slots.end());
+    for (const int slot : survivors) survives[slot] = 1;
     sided = threshold.sided;
-    byHeight = !shown && threshold.minVoxels == 1 && threshold.method <= Method::PermVoxel;
-    const auto [least, most] = std::ranges::minmax(result.map->z);
+    byHeight = threshold.minVoxels == 1 && threshold.method <= Method::PermVoxel;
+    const auto [least, most] = rangeOf(*z);
     const float peak = std::max(threshold.directed(least), threshold.directed(most));
     critical = std::isfinite(thresholded.criticalZ) ? static_cast<float>(thresholded.criticalZ) : peak;
     colourScale = {"z", critical, std::max(peak, critical + 1)};
     const bool hasEffect = !result.map->effect.empty();
-    effect = hasEffect ? result.mask->unpack(result.map->effect) : z;
+    effect = {result.map, hasEffect ? &result.map->effect : z.get()};
+    std::vector<float> sizes = nonZeroSample(*effect, 8000);
+    for (float& size : sizes) size = std::abs(size);
     effectScale = {hasEffect ? (results.masked->hasBaseline ? "effect, %" : "effect") : "z", 0,
-                   std::max(nonZeroQuantile(effect.values, 0.995, true), 1e-20F)};
+                   std::max(quantile(sizes, 0.995), 1e-20F)};
 }
 
-void Overlay::colourBy(const Mask& mask, const std::vector<float>& values, const std::string& label, bool isSigned) {
-    colour = mask.unpack(values);
-    const auto [least, most] = std::ranges::minmax(values);
+void Overlay::limitTo(const std::function<bool(int)>& shown) {
+    for (const int slot : survivors) survives[slot] = static_cast<char>(shown(slot));
+    std::erase_if(survivors, [&](int slot) { return survives[slot] == 0; });
+    byHeight = false;
+}
+
+void Overlay::colourBy(std::vector<float> values, const std::string& label, bool isSigned) {
+    const auto [least, most] = rangeOf(values);
+    colour = std::make_shared<const std::vector<float>>(std::move(values));
     colourScale = {label, 0, std::max({-least, most, 1e-20F}), isSigned};
 }
 
@@ -93,15 +103,21 @@ std::vector<Overlay::Bar> Overlay::colourBars(const OverlayStyle& style) const {
     return bars;
 }
 
-Scene sceneOf(const Results& results, const MapResult& result) {
+Scene sceneOf(const Results& results, const MapResult& result, const Scene& earlier) {
+    const auto analysed = drawn(result.mask, earlier.overlay ? earlier.overlay->analysed : nullptr);
     // A group's mask is often a box, and a user's may be one region.
-    const Shared<Mask> outline = result.mask->geometry.space == Space::Mni ? standardBrain() : result.mask;
+    const auto outline = result.mask->geometry.space == Space::Mni ? drawn(standardBrain(), earlier.outline) : analysed;
+    const Mask& brain = *outline->mask;
     constexpr double smallestBrainMm3 = 300e3;
-    const bool isBrain = static_cast<double>(outline->size()) * outline->geometry.voxelVolume() > smallestBrainMm3;
-    return {.layers = {underlayOf(results, *outline)},
-            .overlay = std::make_shared<const Overlay>(results, result),
+    const bool isBrain = static_cast<double>(brain.size()) * brain.geometry.voxelVolume() > smallestBrainMm3;
+    const auto [name, image] = underlayOf(results, brain);
+    std::vector<Layer> layers = earlier.layers;
+    if (outline != earlier.outline || layers[0].image != image)
+        layers = {image == results.masked->mean ? Layer::of(name, image) : anatomyLayer(name, image, brain)};
+    return {.layers = std::move(layers),
+            .overlay = std::make_shared<const Overlay>(results, result, analysed),
             .outline = outline,
-            .brain = isBrain ? outline->bounds() : outline->geometry.bounds(),
+            .brain = isBrain ? outline->bounds : brain.geometry.bounds(),
             .oriented = result.mask->geometry.space != Space::Unknown};
 }
 

@@ -30,14 +30,23 @@ struct OverlayStyle {
     bool visible = true;
 };
 
-/// A thresholded map, ready to be drawn.
+/// A mask with what drawing needs to know of it. That takes a pass over the grid, so all maps on the mask share it.
+struct DrawnMask {
+    explicit DrawnMask(Shared<Mask> voxels) : mask(std::move(voxels)), slots(mask->slots()), bounds(mask->bounds()) {}
+
+    Shared<Mask> mask;
+    std::vector<int> slots;
+    Eigen::AlignedBox3d bounds;
+};
+
+/// A thresholded map, ready to be drawn. Its values are those of the mask's voxels.
 struct Overlay {
-    Image z;
-    Image survives;             ///< 1 or 0
-    std::vector<int> survivors; ///< the voxels where that is 1
-    Image colour;               ///< what the hard threshold is coloured by: z, unless something else was chosen
-    Image effect;               ///< what the transparent one is coloured by
-    Eigen::AlignedBox3d analysed;
+    Shared<DrawnMask> analysed;
+    Shared<std::vector<float>> z;
+    Shared<std::vector<float>> colour; ///< what the hard threshold is coloured by: z, unless something else was chosen
+    Shared<std::vector<float>> effect; ///< what the transparent one is coloured by
+    std::vector<char> survives;
+    std::vector<int> survivors; ///< the slots where that is 1
     Sided sided = Sided::Two;
     float critical = 0;
     bool byHeight = true; ///< whether all that lies above `critical` survives
@@ -53,11 +62,13 @@ struct Overlay {
     std::string title;
     std::string legend;
 
-    /// `shown` may limit the survivors further.
-    explicit Overlay(const Results& results, const MapResult& result, const std::function<bool(int slot)>& shown = {});
-    void colourBy(const Mask& mask, const std::vector<float>& values, const std::string& label, bool isSigned);
+    Overlay(const Results& results, const MapResult& result, Shared<DrawnMask> mask);
+    /// Hides the survivors whose slots fail the test.
+    void limitTo(const std::function<bool(int slot)>& shown);
+    void colourBy(std::vector<float> values, const std::string& label, bool isSigned);
+    const Geometry& grid() const { return analysed->mask->geometry; }
     bool fades(const OverlayStyle& style) const { return style.transparent && colourScale.isSigned; }
-    const Image& coloured(const OverlayStyle& style) const { return fades(style) ? effect : colour; }
+    const std::vector<float>& coloured(const OverlayStyle& style) const { return fades(style) ? *effect : *colour; }
     const Scale& scale(const OverlayStyle& style) const { return fades(style) ? effectScale : colourScale; }
     Colour colourOf(float value, const OverlayStyle& style) const;
 
@@ -74,14 +85,15 @@ struct Scene {
     std::vector<Layer> layers; ///< bottom first
     Shared<Overlay> overlay;
     OverlayStyle style;
-    Shared<Mask> outline;      ///< the brain that the 3-D view and the glass brain draw
+    Shared<DrawnMask> outline; ///< the brain that the 3-D view and the glass brain draw
     Eigen::AlignedBox3d brain; ///< what views are cropped to
     bool radiological = false;
     bool oriented = true; ///< whether left and right are known
     Colour background;
 };
 
-Scene sceneOf(const Results& results, const MapResult& result);
+/// What an `earlier` scene from this function has of the same masks and images is taken over.
+Scene sceneOf(const Results& results, const MapResult& result, const Scene& earlier = {});
 /// One image's contours over the other.
 Scene sceneOf(const Registered& step);
 

@@ -65,23 +65,30 @@ void paintAir(Picture& picture, Colour air) {
 
 void drawOverlay(Picture& picture, const Overlay& overlay, const OverlayStyle& style, const Plane& plane) {
     const bool fading = overlay.fades(style);
-    const Image& coloured = overlay.coloured(style);
+    const Geometry& grid = overlay.grid();
+    const std::vector<int>& slots = overlay.analysed->slots;
+    const std::vector<float>& z = *overlay.z;
+    const std::vector<float>& coloured = overlay.coloured(style);
     const Threshold sides{.sided = overlay.sided};
     std::vector<char> surviving(fading ? picture.pixels.size() : 0);
-    forPixels(plane, overlay.z.geometry.toWorld.inverse(), [&](Index x, Index y, const Point& point) {
-        const Index voxel = overlay.z.geometry.nearest(point);
-        if (voxel < 0 || overlay.z.values[voxel] == 0) return;
-        const auto valueOf = [&](const Image& image) {
-            return style.smooth ? image.sample(point) : image.values[voxel];
+    forPixels(plane, grid.toWorld.inverse(), [&](Index x, Index y, const Point& point) {
+        const Index voxel = grid.nearest(point);
+        const int slot = voxel < 0 ? -1 : slots[voxel];
+        if (slot < 0 || z[slot] == 0) return;
+        const auto valueOf = [&](const auto& values) {
+            const auto at = [&](Index other) {
+                return slots[other] < 0 ? 0 : static_cast<float>(values[slots[other]]);
+            };
+            return style.smooth ? grid.interpolate(point, at) : at(voxel);
         };
-        const float height = sides.directed(valueOf(overlay.z));
+        const float height = sides.directed(valueOf(z));
         const bool survives = style.smooth
                                   ? height > overlay.critical && (overlay.byHeight || valueOf(overlay.survives) > 0.1F)
-                                  : overlay.survives.values[voxel] > 0;
+                                  : overlay.survives[slot] != 0;
         if (!survives && !fading) return;
         const float strength =
             survives ? 1 : 0.8F * std::pow(std::clamp(height / std::max(overlay.critical, 1e-6F), 0.F, 1.F), 2.F);
-        const float value = overlay.colourScale.isSigned ? valueOf(coloured) : coloured.values[voxel];
+        const float value = overlay.colourScale.isSigned ? valueOf(coloured) : coloured[slot];
         picture.at(x, y) = picture.at(x, y).blendedWith(overlay.colourOf(value, style), strength * style.opacity);
         if (fading) surviving[y * plane.width + x] = static_cast<char>(survives);
     });
@@ -98,9 +105,8 @@ Plane latticeOver(const Scene& scene, int axis, double spacing) {
 
 /// The share of each line of sight through the box that lies in the brain.
 Image thicknessBehind(const Plane& lattice, const Scene& scene) {
-    const Geometry& grid = scene.outline->geometry;
-    std::vector<char> inBrain(grid.shape.voxels());
-    for (const int voxel : scene.outline->voxels) inBrain[voxel] = 1;
+    const Geometry& grid = scene.outline->mask->geometry;
+    const std::vector<int>& slots = scene.outline->slots;
     const double spacing = lattice.right.norm();
     const int steps = static_cast<int>(scene.brain.sizes()[lattice.axis] / spacing) + 1;
     const Point step = grid.toWorld.inverse().linear().col(lattice.axis) * spacing;
@@ -108,23 +114,25 @@ Image thicknessBehind(const Plane& lattice, const Scene& scene) {
     forPixels(lattice, grid.toWorld.inverse(), [&](Index x, Index y, Point point) {
         int hits = 0;
         for (int i = 0; i < steps; ++i, point += step) {
-            if (const Index voxel = grid.nearest(point); voxel >= 0) hits += inBrain[voxel];
+            if (const Index voxel = grid.nearest(point); voxel >= 0) hits += int{slots[voxel] >= 0};
         }
         thickness.values[y * lattice.width + x] = static_cast<float>(hits) / static_cast<float>(steps);
     });
     return thickness;
 }
 
-/// For each pixel, the strongest surviving voxel whose shadow covers it, or −1.
+/// For each pixel, the slot of the strongest survivor whose shadow covers it, or −1.
 std::vector<int> strongestBehind(const Plane& lattice, const Overlay& overlay) {
-    const Geometry& grid = overlay.z.geometry;
+    const Geometry& grid = overlay.grid();
+    const std::vector<float>& z = *overlay.z;
     Eigen::Matrix<double, 2, 3> toPixels;
     toPixels << lattice.right.transpose(), lattice.down.transpose();
     toPixels = toPixels * grid.toWorld.linear() / lattice.right.squaredNorm();
     const Eigen::Array2d origin = lattice.pixelOf(grid.worldOf(0));
     const Eigen::Array2d reach = toPixels.cwiseAbs().rowwise().sum() / 2;
     std::vector<int> strongest(Index{lattice.width} * lattice.height, -1);
-    for (const int voxel : overlay.survivors) {
+    for (const int slot : overlay.survivors) {
+        const int voxel = overlay.analysed->mask->voxels[slot];
         const Eigen::Array2d centre = origin + (toPixels * grid.place(voxel).cast<double>()).array();
         const Eigen::Array2i first = (centre - reach + 0.5).cast<int>().max(0);
         const Eigen::Array2i end =
@@ -132,7 +140,7 @@ std::vector<int> strongestBehind(const Plane& lattice, const Overlay& overlay) {
         for (Index y = first.y(); y < end.y(); ++y) {
             for (Index x = first.x(); x < end.x(); ++x) {
                 int& best = strongest[y * lattice.width + x];
-                if (best < 0 || std::abs(overlay.z.values[voxel]) > std::abs(overlay.z.values[best])) best = voxel;
+                if (best < 0 || std::abs(z[slot]) > std::abs(z[best])) best = slot;
             }
         }
     }
@@ -174,7 +182,7 @@ Picture drawProjection(const Scene& scene, const Plane& plane) {
     Picture picture(plane.width, plane.height, scene.background);
     if (!scene.overlay || picture.pixels.empty()) return picture;
     const Overlay& overlay = *scene.overlay;
-    const double voxelMm = overlay.z.geometry.voxelSize().minCoeff();
+    const double voxelMm = overlay.grid().voxelSize().minCoeff();
     const Plane coarse = latticeOver(scene, plane.axis, scene.brain.sizes().maxCoeff() / 100);
     const Plane fine = latticeOver(scene, plane.axis, voxelMm / 2);
     const Image thickness = thicknessBehind(coarse, scene);
@@ -194,7 +202,7 @@ Picture drawProjection(const Scene& scene, const Plane& plane) {
         const float share = thickness.sample(placeOn(coarse));
         inside[pixel] = static_cast<char>(share > 0.06F);
         if (const Index ray = fineGrid.nearest(placeOn(fine)); ray >= 0 && strongest[ray] >= 0)
-            picture.pixels[pixel] = overlay.colourOf(overlay.coloured(scene.style).values[strongest[ray]], scene.style);
+            picture.pixels[pixel] = overlay.colourOf(overlay.coloured(scene.style)[strongest[ray]], scene.style);
         else if (share > 0) picture.pixels[pixel] = scene.background.blendedWith(ink, 0.22F * share);
     });
     outline(picture, inside, [&](int) { return scene.background.blendedWith(ink, 0.6F); });
@@ -209,8 +217,8 @@ std::vector<Tile> drawLightbox(Backend& backend, const Scene& scene, int axis, i
     const auto stack = hostBuffer(Index{count} * (window.y() + 2 * rim), window.x() + 2 * rim);
     std::vector<Tile> tiles(count);
     std::vector<std::array<int, 2>> corners(count);
-    const bool hasMap = scene.overlay && scene.brain.intersects(scene.overlay->analysed);
-    const auto range = hasMap ? scene.brain.intersection(scene.overlay->analysed) : scene.brain;
+    const bool hasMap = scene.overlay && scene.brain.intersects(scene.overlay->analysed->bounds);
+    const auto range = hasMap ? scene.brain.intersection(scene.overlay->analysed->bounds) : scene.brain;
     parallelFor(count, [&](Index tile) {
         const int i = static_cast<int>(tile);
         Point centre = scene.brain.center();

@@ -97,9 +97,7 @@ std::string methodsParagraph(const Results& results) {
     if (results.transients)
         text += fmt::format("Transients were sought with boxcars of 1 to {} scans, each scaled by the voxel's noise. ",
                             results.transients->scales.rows);
-    const auto shown =
-        std::ranges::find_if(results.maps, [](const MapResult& result) { return result.thresholded != nullptr; });
-    return shown == results.maps.end() ? text : text + inferenceOf(*shown);
+    return results.maps.empty() ? text : text + inferenceOf(results.maps[0]);
 }
 
 std::vector<std::string> referencesIn(const std::string& paragraph) {

@@ -33,4 +33,11 @@ template <class T> T quantile(std::vector<T> values, double share) {
     return *place;
 }
 
+/// The least and the greatest of some values. The standard library's search for them branches on each.
+inline std::pair<float, float> rangeOf(std::span<const float> values) {
+    if (values.empty()) return {};
+    const Eigen::Map<const Eigen::ArrayXf> all(values.data(), std::ssize(values));
+    return {all.minCoeff(), all.maxCoeff()};
+}
+
 } // namespace boldscope

@@ -63,12 +63,14 @@ public:
     template <class T> Buffer<T> download(const Buffer<T>& buffer) {
         if (onHost()) return buffer;
         auto host = hostBuffer<T>(buffer.rows, buffer.columns);
-        measure("download", Activity::Transfer, buffer.bytes(), [&] { copy(transferOf<T>(buffer, host, 1)); });
-        finish();
+        downloadInto<T>(buffer, host);
         return host;
     }
     template <class T> std::vector<T> downloadRow(const Buffer<T>& buffer, Index row = 0) {
-        return download(buffer.part(row, 1)).readRow(0);
+        if (onHost()) return buffer.readRow(row);
+        std::vector<T> values(buffer.columns);
+        downloadInto<T>(buffer.slice(row, 1), {values.data(), 1, buffer.columns, buffer.columns});
+        return values;
     }
     void copyRows(In from, Out to) { copy(transferOf<float>(from, to, rowPadding)); }
 
@@ -105,6 +107,10 @@ private:
         constexpr Index size = sizeof(T);
         return {to.data,  to.stride * size, from.data, from.stride * size, roundUp(from.columns, padding) * size,
                 from.rows};
+    }
+    template <class T> void downloadInto(View<T> from, View<T> host) {
+        measure("download", Activity::Transfer, from.bytes(), [&] { copy(transferOf<T>(from, host, 1)); });
+        finish();
     }
     template <class T> std::vector<double> sampleOf(View<T> output) {
         constexpr Index most = 1 << 18;

@@ -4,26 +4,6 @@
 
 namespace boldscope {
 
-float Image::sample(const Point& inVoxels) const {
-    const Shape shape = geometry.shape;
-    Index corner = 0;
-    std::array<Index, 3> step{};
-    std::array<float, 3> fraction{};
-    for (int axis = 0; axis < 3; ++axis) {
-        const double last = shape[axis] - 1;
-        if (!(inVoxels[axis] >= -0.5 && inVoxels[axis] < last + 0.5)) return std::numeric_limits<float>::quiet_NaN();
-        const double position = std::clamp(inVoxels[axis], 0.0, last);
-        const auto low = static_cast<Index>(position);
-        corner += low * shape.step(axis);
-        fraction[axis] = static_cast<float>(position - static_cast<double>(low));
-        step[axis] = fraction[axis] > 0 ? shape.step(axis) : 0;
-    }
-    const auto between = [](float a, float b, float share) { return a + share * (b - a); };
-    const auto alongX = [&](Index at) { return between(values[at], values[at + step[0]], fraction[0]); };
-    const auto alongY = [&](Index at) { return between(alongX(at), alongX(at + step[1]), fraction[1]); };
-    return between(alongY(corner), alongY(corner + step[2]), fraction[2]);
-}
-
 Image Image::onGrid(const Geometry& grid) const {
     if (geometry.sameGrid(grid)) return {grid, values};
     Image result{grid, std::vector<float>(grid.shape.voxels())};

@@ -37,6 +37,26 @@ struct Geometry {
         return shape.at(static_cast<Index>(shifted.x()), static_cast<Index>(shifted.y()),
                         static_cast<Index>(shifted.z()));
     }
+    /// Trilinear in `valueOf(voxel)`, at a point in voxel coordinates; NaN outside the grid.
+    template <class Value> float interpolate(const Point& inVoxels, const Value& valueOf) const {
+        Index corner = 0;
+        std::array<Index, 3> step{};
+        std::array<float, 3> fraction{};
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; ++axis) {
+            const double last = shape[axis] - 1;
+            if (!(inVoxels[axis] >= -0.5 && inVoxels[axis] < last + 0.5)) return NAN;
+            const double position = std::clamp(inVoxels[axis], 0.0, last);
+            const auto low = static_cast<Index>(position);
+            corner += low * shape.step(axis);
+            fraction[axis] = static_cast<float>(position - static_cast<double>(low));
+            step[axis] = fraction[axis] > 0 ? shape.step(axis) : 0;
+        }
+        const auto between = [](float a, float b, float share) { return a + share * (b - a); };
+        const auto alongX = [&](Index at) { return between(valueOf(at), valueOf(at + step[0]), fraction[0]); };
+        const auto alongY = [&](Index at) { return between(alongX(at), alongX(at + step[1]), fraction[1]); };
+        return between(alongY(corner), alongY(corner + step[2]), fraction[2]);
+    }
     Index voxelAt(const Point& world) const { return nearest(toWorld.inverse() * world); }
     /// The world-aligned box around all voxels.
     Eigen::AlignedBox3d bounds() const {
@@ -53,8 +73,9 @@ struct Image {
     Geometry geometry;
     std::vector<float> values;
 
-    /// Trilinear, at a point in voxel coordinates; NaN outside the grid.
-    float sample(const Point& inVoxels) const;
+    float sample(const Point& inVoxels) const {
+        return geometry.interpolate(inVoxels, [this](Index voxel) { return values[voxel]; });
+    }
     /// The image on another grid, by world coordinates and nearest neighbour; 0 outside.
     Image onGrid(const Geometry& grid) const;
 };

@@ -8,18 +8,12 @@ namespace {
 /// Changes of one control that follow each other this closely are one step to undo.
 constexpr int gestureMs = 700;
 
-const MapResult* thresholdedMap(const Results& results) {
-    const auto found =
-        std::ranges::find_if(results.maps, [](const MapResult& map) { return map.thresholded != nullptr; });
-    return found == results.maps.end() ? nullptr : &*found;
-}
-
 } // namespace
 
 Session::Session() {
-    connect(this, &Session::delivered, this, &Session::takeDelivery, Qt::QueuedConnection);
-    const auto finished = [this](const Shared<Results>& results) {
-        deliver([this, results, scene = sceneOf(*results, *thresholdedMap(*results))] {
+    const auto finished = [this, scene = Scene()](const Shared<Results>& results) mutable {
+        scene = sceneOf(*results, results->maps[0], scene);
+        inbox_.post([this, results, scene] {
             results_ = results;
             scene_ = scene;
             const bool poorFit = results->anatomy && !results->anatomy->failure.empty();
@@ -30,40 +24,20 @@ Session::Session() {
     runner_ = std::make_unique<Runner>(
         Runner::Listener{finished,
                          [this](const std::string& message, const std::string& parameter) {
-                             deliver([=, this] { Q_EMIT problem(text(message), text(parameter)); });
+                             inbox_.post([=, this] { Q_EMIT problem(text(message), text(parameter)); });
                          },
                          [this](const std::string& activity, double fraction) {
-                             deliver([=, this] { Q_EMIT progressed(text(activity), fraction); });
+                             inbox_.post([=, this] { Q_EMIT progressed(text(activity), fraction); });
                          },
                          [this, sinceLast = Stopwatch()](const NullDistribution& null) mutable {
                              if (sinceLast.microseconds() < 50e3) return;
                              sinceLast = {};
-                             deliver([this, null] { Q_EMIT nullGrew(null.maxima, null.planned); });
+                             inbox_.post([this, null] { Q_EMIT nullGrew(null.maxima, null.planned); });
                          },
-                         [this] { deliver([this] { Q_EMIT idle(); }); }});
+                         [this] { inbox_.post([this] { Q_EMIT idle(); }); }});
 }
 
 Session::~Session() { runner_.reset(); }
-
-void Session::deliver(std::function<void()> action) {
-    const std::scoped_lock lock(inboxMutex_);
-    inbox_.push_back(std::move(action));
-    Q_EMIT delivered(QPrivateSignal());
-}
-
-void Session::takeDelivery() {
-    std::unique_lock lock(inboxMutex_);
-    const auto action = std::move(inbox_.front());
-    inbox_.pop_front();
-    lock.unlock();
-    action();
-}
-
-bool Session::busy() const {
-    if (runner_->busy()) return true;
-    const std::scoped_lock lock(inboxMutex_);
-    return !inbox_.empty();
-}
 
 void Session::guarded(const std::function<void()>& action) {
     try {
@@ -74,8 +48,6 @@ void Session::guarded(const std::function<void()>& action) {
         Q_EMIT problem(error.what(), "");
     }
 }
-
-const MapResult* Session::shown() const { return results_ ? thresholdedMap(*results_) : nullptr; }
 
 Backend& Session::sideBackend() {
     const std::string kind = results_ ? results_->backendKind : "cpu";
@@ -145,7 +117,7 @@ void Session::cancel() {
 
 void Session::inBackground(std::function<std::function<void()>(Pipeline&, const Monitor&)> work) {
     runner_->enqueue([this, work = std::move(work)](Pipeline& pipeline, const Monitor& monitor) {
-        deliver(work(pipeline, monitor));
+        inbox_.post(work(pipeline, monitor));
     });
 }
 

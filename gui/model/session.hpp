@@ -3,6 +3,7 @@
 #include "app/analysis/runner.hpp"
 #include "app/analysis/study.hpp"
 #include "app/figure/scene.hpp"
+#include "gui/model/inbox.hpp"
 
 #include <QElapsedTimer>
 #include <QObject>
@@ -22,10 +23,10 @@ public:
     /// Null until the first analysis ends. A failed one leaves it as it was.
     const Shared<Results>& results() const { return results_; }
     /// The map on screen, or null.
-    const MapResult* shown() const;
+    const MapResult* shown() const { return results_ ? results_->maps.data() : nullptr; }
     /// Its scene, with the analysis's own underlay.
     const Scene& scene() const { return scene_; }
-    bool busy() const;
+    bool busy() const { return runner_->busy() || !inbox_.empty(); }
     bool unsaved() const { return results_ && settings_ != saved_; }
     /// A back end of the results' kind, for the GUI thread's own small jobs.
     Backend& sideBackend();
@@ -70,16 +71,13 @@ Q_SIGNALS:
     void progressed(const QString& activity, double fraction);
     void nullGrew(const std::vector<float>& maxima, qint64 planned);
     void idle();
-    void delivered(QPrivateSignal);
 
 private:
     void change(const Settings& next, const std::string& parameter);
     void travel(std::vector<Settings>& from, std::vector<Settings>& to);
     void openSaved(const Path& file);
     void openImages(const Settings::List& images, const Settings::List& tables);
-    /// From any thread. The inbox has a lock of ours, since a thread sanitizer cannot see through Qt's.
-    void deliver(std::function<void()> action);
-    void takeDelivery();
+
     void guarded(const std::function<void()>& action);
 
     Settings settings_;
@@ -94,8 +92,7 @@ private:
     std::shared_ptr<Backend> sideBackend_;
     std::vector<StudyUnit> study_;
     int studyIndex_ = 0;
-    mutable std::mutex inboxMutex_;
-    std::deque<std::function<void()>> inbox_;
+    Inbox inbox_;
     std::unique_ptr<Runner> runner_;
 };
 

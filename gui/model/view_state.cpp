@@ -38,7 +38,6 @@ void ViewState::takeResults() {
         session_.settings().inputs[0] + shown.map->name + std::to_string(static_cast<int>(shown.mask->geometry.space));
     if (std::exchange(lastShown_, identity) != identity && !std::exchange(keepCursor_, false)) {
         const auto& z = shown.map->z;
-
         const auto strongest =
             std::ranges::max_element(z, {}, [&](float value) { return shown.thresholded->threshold.directed(value); });
         cursor_ = shown.mask->geometry.worldOf(shown.mask->voxels[strongest - z.begin()]);
@@ -58,7 +57,7 @@ void ViewState::setCursor(const Point& world) {
 
 void ViewState::stepSlice(int axis, int steps) {
     if (!scene_.overlay) return;
-    const double spacing = scene_.overlay->z.geometry.toWorld.linear().row(axis).cwiseAbs().maxCoeff();
+    const double spacing = scene_.overlay->grid().toWorld.linear().row(axis).cwiseAbs().maxCoeff();
     setCursor(cursor_ + steps * spacing * Point::Unit(axis));
 }
 

@@ -1,5 +1,7 @@
 #include "gui/panels/histogram_slider.hpp"
 
+#include "compute/algorithms/linear_algebra.hpp"
+
 #include <QMouseEvent>
 #include <QPainter>
 #include <algorithm>
@@ -16,9 +18,8 @@ HistogramSlider::HistogramSlider() {
 }
 
 void HistogramSlider::display(std::span<const float> values, double handle, bool mirrored, const QString& caption) {
-    float largest = 1e-6F;
-    for (const float value : values) largest = std::max(largest, std::abs(value));
-    high_ = 1.05 * largest;
+    const auto [least, most] = rangeOf(values);
+    high_ = 1.05 * std::max({-least, most, 1e-6F});
     low_ = mirrored ? -high_ : 0;
     counts_.fill(0);
     const double binsPerUnit = static_cast<double>(counts_.size()) / (high_ - low_);

@@ -53,11 +53,8 @@ void TimeCoursePanel::refresh(const Results& results, const MapResult& shown) {
     series_->setVisible(results.series != nullptr);
     locked_->setVisible(results.plans && !results.fits.empty() && !results.designs->events.empty());
     spectrum_->setVisible(results.plans != nullptr);
-    // One plot to a turn of the event loop, so that input is never kept waiting for all three.
-    QTimer::singleShot(15, locked_, [=, this] {
-        locked_->display({"seconds from onset", "event average", linesOf(course.eventLocked)});
-    });
-    QTimer::singleShot(45, spectrum_, [=, this] { spectrum_->display({"Hz", "power", linesOf(course.spectra)}); });
+    locked_->display({"seconds from onset", "event average", linesOf(course.eventLocked)});
+    spectrum_->display({"Hz", "power", linesOf(course.spectra)});
 }
 
 } // namespace boldscope::gui

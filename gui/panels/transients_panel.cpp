@@ -59,7 +59,7 @@ void TransientsPanel::refresh(const Results& results, const MapResult& shown) {
                         seriesColour(1)}},
                       chosenSeconds_});
     drawBank(results);
-    showInViewer(results, shown);
+    showInViewer(results);
 }
 
 void TransientsPanel::drawBank(const Results& results) {
@@ -81,26 +81,24 @@ void TransientsPanel::drawBank(const Results& results) {
         "this voxel's score (±6) by last scan and width");
 }
 
-void TransientsPanel::showInViewer(const Results& results, const MapResult& shown) {
+void TransientsPanel::showInViewer(const Results& results) {
     if (!chosenSeconds_ && colourBy_->currentIndex() == 0) {
         view_.preview({}, std::nullopt);
         return;
     }
     const auto times = transientSeconds(results);
-    std::function<bool(int)> coversMoment;
+    auto overlay = std::make_shared<Overlay>(*view_.ownScene().overlay);
     if (chosenSeconds_) {
         const double moment = *chosenSeconds_ + results.plans->runs[0].trSeconds / 2;
-        coversMoment = [&, moment](int slot) {
-            return moment >= times.first[slot] && moment < times.first[slot] + times.second[slot];
-        };
+        overlay->limitTo(
+            [&](int slot) { return moment >= times.first[slot] && moment < times.first[slot] + times.second[slot]; });
     }
-    auto overlay = std::make_shared<Overlay>(results, shown, coversMoment);
     auto surprise = results.transients->p;
     for (float& p : surprise) p = -std::log10(std::max(p, 1e-38F));
     const std::array<const std::vector<float>*, 5> values{nullptr, &results.transients->score, &times.first,
                                                           &times.second, &surprise};
     if (const int kind = colourBy_->currentIndex(); kind > 0)
-        overlay->colourBy(*shown.mask, *values.at(kind), colourBy_->currentText().toStdString(), kind == 1);
+        overlay->colourBy(*values.at(kind), colourBy_->currentText().toStdString(), kind == 1);
     Scene scene = view_.ownScene();
     scene.overlay = overlay;
     view_.preview(chosenSeconds_ ? QString("Transients at %1 s").arg(qRound(*chosenSeconds_)) : "Transients", scene);

@@ -19,7 +19,7 @@ protected:
     void hideEvent(QHideEvent* event) override;
 
 private:
-    void showInViewer(const Results& results, const MapResult& shown);
+    void showInViewer(const Results& results);
     void drawBank(const Results& results);
 
     Plot* counts_ = new Plot;

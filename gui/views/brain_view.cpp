@@ -64,29 +64,34 @@ BrainView::BrainView(ViewState& view, QWidget* parent)
         connect(&view, signal, this, [this] { settle_.start(settleMs); });
 }
 
-BrainView::~BrainView() = default;
+BrainView::~BrainView() { stopDrawing(); }
 
 void BrainView::showEvent(QShowEvent* /*event*/) { settle_.start(settleMs); }
 
-void BrainView::take(const Surfaces& surfaces) {
-    built_ = surfaces.overlay;
+void BrainView::install(const Surfaces& surfaces) {
     for (const int side : {0, 1}) setSurface(*clusters_.at(side), surfaces.clusters.at(side));
     if (!surfaces.brain) return;
     setSurface(*brain_, *surfaces.brain);
-    framed_ = surfaces.box;
+    const Eigen::AlignedBox3d& box = surfaces.box;
     vtkCamera& camera = *renderer_->GetActiveCamera();
     camera.SetViewAngle(30);
-    camera.SetFocalPoint(Point(framed_.center()).data());
-    camera.SetPosition(Point(framed_.center() + Point(-0.8, -0.45, 0.4) * 1.25 * framed_.sizes().norm()).data());
+    camera.SetFocalPoint(Point(box.center()).data());
+    camera.SetPosition(Point(box.center() + Point(-0.8, -0.45, 0.4) * 1.25 * box.sizes().norm()).data());
     camera.SetViewUp(0, 0, 1);
 }
 
 void BrainView::rebuild() {
     const Scene& scene = view_.scene().overlay ? view_.scene() : view_.ownScene();
-    if (!isVisible() || !scene.overlay) return;
-    if (building_.valid() && building_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
-        take(building_.get());
-    if (!building_.valid() && built_ != scene.overlay) {
+    if (building_.valid() && building_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+        Surfaces surfaces = building_.get();
+        built_ = surfaces.overlay;
+        framed_ = surfaces.box;
+        ask([this, surfaces = std::move(surfaces)] {
+            install(surfaces);
+            return Action();
+        });
+    }
+    if (!building_.valid() && isVisible() && scene.overlay && built_ != scene.overlay) {
         building_ = std::async(std::launch::async, [scene, reframe = !framed_.isApprox(scene.brain)] {
             return Surfaces{scene.overlay,
                             {clusterSurface(*scene.overlay, false), clusterSurface(*scene.overlay, true)},
@@ -98,18 +103,22 @@ void BrainView::rebuild() {
         settle_.start(pollMs);
         return;
     }
-    marker_->SetPosition(view_.cursor().x(), view_.cursor().y(), view_.cursor().z());
-    marker_->SetVisibility(static_cast<vtkTypeBool>(view_.framing().crosshair));
-    turn(0, 0);
+    if (!built_) return;
+    redraw([this, cursor = view_.cursor(), marked = view_.framing().crosshair] {
+        marker_->SetPosition(cursor.x(), cursor.y(), cursor.z());
+        marker_->SetVisibility(static_cast<vtkTypeBool>(marked));
+        renderer_->ResetCameraClippingRange();
+    });
 }
 
 void BrainView::turn(double rightDegrees, double downDegrees) {
-    vtkCamera& camera = *renderer_->GetActiveCamera();
-    camera.Azimuth(-rightDegrees);
-    const double elevation = -std::asin(camera.GetDirectionOfProjection()[2]) * 180 / M_PI;
-    camera.Elevation(std::clamp(elevation + downDegrees, -85.0, 85.0) - elevation);
-    renderer_->ResetCameraClippingRange();
-    redraw();
+    redraw([=, this] {
+        vtkCamera& camera = *renderer_->GetActiveCamera();
+        camera.Azimuth(-rightDegrees);
+        const double elevation = -std::asin(camera.GetDirectionOfProjection()[2]) * 180 / M_PI;
+        camera.Elevation(std::clamp(elevation + downDegrees, -85.0, 85.0) - elevation);
+        renderer_->ResetCameraClippingRange();
+    });
 }
 
 void BrainView::mousePressEvent(QMouseEvent* event) { pressedAt_ = lastPosition_ = event->position(); }
@@ -120,20 +129,21 @@ void BrainView::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void BrainView::mouseReleaseEvent(QMouseEvent* event) {
-    if ((event->position() - pressedAt_).manhattanLength() > 3) return;
-    vtkNew<vtkCellPicker> picker;
-    const double ratio = devicePixelRatioF();
-    if (picker->Pick(event->position().x() * ratio, (height() - event->position().y()) * ratio, 0, renderer_) == 0)
-        return;
+    if ((event->position() - pressedAt_).manhattanLength() > 3 || !built_) return;
+    const QPointF pixel = QPointF(event->position().x(), height() - event->position().y()) * devicePixelRatioF();
     // Just under the surface, so that it lands in a voxel of the cluster.
-    view_.setCursor(Point(picker->GetPickPosition()) +
-                    built_->z.geometry.voxelSize().minCoeff() *
-                        Point(renderer_->GetActiveCamera()->GetDirectionOfProjection()));
+    const double depthMm = built_->grid().voxelSize().minCoeff();
+    ask([=, this]() -> Action {
+        vtkNew<vtkCellPicker> picker;
+        if (picker->Pick(pixel.x(), pixel.y(), 0, renderer_) == 0) return {};
+        const Point inside = Point(picker->GetPickPosition()) +
+                             depthMm * Point(renderer_->GetActiveCamera()->GetDirectionOfProjection());
+        return [=, this] { view_.setCursor(inside); };
+    });
 }
 
 void BrainView::wheelEvent(QWheelEvent* event) {
-    renderer_->GetActiveCamera()->Zoom(std::pow(1.001, event->angleDelta().y()));
-    redraw();
+    redraw([this, factor = std::pow(1.001, event->angleDelta().y())] { renderer_->GetActiveCamera()->Zoom(factor); });
 }
 
 void BrainView::keyPressEvent(QKeyEvent* event) {

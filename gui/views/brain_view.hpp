@@ -17,6 +17,8 @@ public:
     explicit BrainView(ViewState& view, QWidget* parent = nullptr);
     ~BrainView() override;
 
+    bool drawing() const override { return building_.valid() || VtkWidget::drawing(); }
+
 protected:
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
@@ -34,8 +36,8 @@ private:
     };
 
     void rebuild();
-    void take(const Surfaces& surfaces);
     void turn(double rightDegrees, double downDegrees);
+    void install(const Surfaces& surfaces);
 
     ViewState& view_;
     vtkSmartPointer<vtkRenderer> renderer_;
@@ -43,7 +45,7 @@ private:
     std::array<vtkSmartPointer<vtkActor>, 2> clusters_; ///< positive, negative
     vtkSmartPointer<vtkActor> brain_;
     Shared<Overlay> built_;
-    std::future<Surfaces> building_; ///< on a fine grid, this takes too long for the GUI thread
+    std::future<Surfaces> building_; ///< on a fine grid, this would keep the slices waiting
     Eigen::AlignedBox3d framed_;
     QTimer settle_;
     QPointF pressedAt_;

@@ -112,15 +112,19 @@ Plot::Plot(QWidget* parent) : VtkWidget(parent), chart_(vtkSmartPointer<vtkChart
     legend.SetSymbolWidth(12);
 }
 
-Plot::~Plot() = default;
+Plot::~Plot() { stopDrawing(); }
 
 void Plot::display(const Content& content) {
+    redraw([this, content, lineWidth = static_cast<float>(devicePixelRatioF())] { fillChart(content, lineWidth); });
+}
+
+void Plot::fillChart(const Content& content, float lineWidth) {
     chart_->ClearPlots();
     Extent x;
     Extent y;
     for (const Line& line : content.lines) {
         if (line.x.size() < 2) continue;
-        addLine(*chart_, line, static_cast<float>(devicePixelRatioF()));
+        addLine(*chart_, line, lineWidth);
         x.cover(line.x);
         y.cover(line.y);
     }
@@ -134,15 +138,15 @@ void Plot::display(const Content& content) {
                           std::ranges::any_of(content.lines, [](const Line& line) { return !line.name.empty(); }));
     chart_->GetLegend()->SetHorizontalAlignment(content.logX ? vtkChartLegend::LEFT : vtkChartLegend::RIGHT);
     chart_->GetLegend()->SetInline(content.logX);
-
-    redraw();
 }
 
 void Plot::mousePressEvent(QMouseEvent* event) {
-    vtkAxis& axis = *chart_->GetAxis(vtkAxis::BOTTOM);
-    const double share = (event->position().x() * devicePixelRatioF() - axis.GetPoint1()[0]) /
-                         std::max(1.F, axis.GetPoint2()[0] - axis.GetPoint1()[0]);
-    Q_EMIT clicked(std::lerp(axis.GetMinimum(), axis.GetMaximum(), std::clamp(share, 0.0, 1.0)));
+    ask([this, pixel = event->position().x() * devicePixelRatioF()] {
+        vtkAxis& axis = *chart_->GetAxis(vtkAxis::BOTTOM);
+        const double share = (pixel - axis.GetPoint1()[0]) / std::max(1.F, axis.GetPoint2()[0] - axis.GetPoint1()[0]);
+        const double x = std::lerp(axis.GetMinimum(), axis.GetMaximum(), std::clamp(share, 0.0, 1.0));
+        return [this, x] { Q_EMIT clicked(x); };
+    });
 }
 
 } // namespace boldscope::gui

@@ -46,6 +46,7 @@ protected:
     void mouseMoveEvent(QMouseEvent* event) override { mousePressEvent(event); }
 
 private:
+    void fillChart(const Content& content, float lineWidth);
     vtkSmartPointer<vtkChartXY> chart_;
 };
 

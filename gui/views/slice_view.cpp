@@ -9,7 +9,9 @@
 #include <vtkImageActor.h>
 #include <vtkImageData.h>
 #include <vtkMatrix4x4.h>
+#include <vtkPointData.h>
 #include <vtkRenderer.h>
+#include <vtkUnsignedCharArray.h>
 
 namespace boldscope::gui {
 namespace {
@@ -18,8 +20,11 @@ void present(vtkRenderer& renderer, vtkImageActor& actor, const Pane& pane, QSiz
     const Plane& plane = pane.plane;
     vtkNew<vtkImageData> image;
     image->SetDimensions(plane.width, plane.height, 1);
-    image->AllocateScalars(VTK_UNSIGNED_CHAR, 4);
-    std::ranges::copy(pane.picture.pixels, static_cast<Colour*>(image->GetScalarPointer()));
+    vtkNew<vtkUnsignedCharArray> bytes;
+    bytes->SetNumberOfComponents(sizeof(Colour));
+    bytes->SetVoidArray(const_cast<Colour*>(pane.picture.pixels.data()),
+                        std::ssize(pane.picture.pixels) * bytes->GetNumberOfComponents(), 1);
+    image->GetPointData()->SetScalars(bytes);
     actor.SetInputData(image);
 
     const Point towardsViewer = plane.down.cross(plane.right).normalized();
@@ -63,7 +68,7 @@ SliceView::SliceView(Session& session, ViewState& view, QWidget* parent)
     connect(&view, &ViewState::cursorMoved, this, &SliceView::invalidate);
 }
 
-SliceView::~SliceView() = default;
+SliceView::~SliceView() { stopDrawing(); }
 
 void SliceView::invalidate() {
     // A burst of changes makes one picture.
@@ -73,11 +78,21 @@ void SliceView::invalidate() {
 void SliceView::compose() {
     pending_ = false;
     const double ratio = devicePixelRatioF();
-    figure_ = drawFigure(session_.sideBackend(), view_.scene(), view_, size() * ratio, ratio, false);
-    std::vector<Pane> sheet;
-    if (view_.framing().layout == Layout::Lightbox && !figure_.panes.empty()) sheet.push_back(sheetOf(figure_.panes));
-    const std::vector<Pane>& panes = sheet.empty() ? figure_.panes : sheet;
-    while (stages_.size() < panes.size()) {
+    const auto figure = std::make_shared<const Figure>(
+        drawFigure(session_.sideBackend(), view_.scene(), view_, size() * ratio, ratio, false));
+    Shared<std::vector<Pane>> panes(figure, &figure->panes);
+    if (view_.framing().layout == Layout::Lightbox && !panes->empty())
+        panes = std::make_shared<const std::vector<Pane>>(1, sheetOf(*panes));
+    redraw([this, panes, whole = size() * ratio] { stage(panes, whole); },
+           [this, figure] {
+               figure_ = figure;
+               brain_->setGeometry({figure->spare.topLeft() / figure->unit, figure->spare.size() / figure->unit});
+               brain_->setVisible(!figure->spare.isEmpty());
+           });
+}
+
+void SliceView::stage(const Shared<std::vector<Pane>>& panes, QSizeF whole) {
+    while (stages_.size() < panes->size()) {
         const Stage& stage =
             stages_.emplace_back(Stage{vtkSmartPointer<vtkRenderer>::New(), vtkSmartPointer<vtkImageActor>::New()});
         stage.actor->InterpolateOff();
@@ -88,12 +103,10 @@ void SliceView::compose() {
         addRenderer(stage.renderer);
     }
     for (std::size_t i = 0; i < stages_.size(); ++i) {
-        stages_[i].renderer->SetDraw(static_cast<vtkTypeBool>(i < panes.size()));
-        if (i < panes.size()) present(*stages_[i].renderer, *stages_[i].actor, panes[i], size() * ratio);
+        stages_[i].renderer->SetDraw(static_cast<vtkTypeBool>(i < panes->size()));
+        if (i < panes->size()) present(*stages_[i].renderer, *stages_[i].actor, (*panes)[i], whole);
     }
-    brain_->setGeometry({figure_.spare.topLeft() / ratio, figure_.spare.size() / ratio});
-    brain_->setVisible(!figure_.spare.isEmpty());
-    redraw();
+    staged_ = panes;
 }
 
 void SliceView::resizeEvent(QResizeEvent* event) {
@@ -104,7 +117,7 @@ void SliceView::resizeEvent(QResizeEvent* event) {
 void SliceView::paintEvent(QPaintEvent* event) {
     VtkWidget::paintEvent(event);
     QPainter painter(this);
-    if (figure_.panes.empty()) {
+    if (figure_->panes.empty()) {
         painter.setPen(QColor(150, 158, 171));
         painter.setFont(QFont(font().family(), 13));
         painter.drawText(rect(), Qt::AlignCenter,
@@ -114,14 +127,14 @@ void SliceView::paintEvent(QPaintEvent* event) {
                                "folder or an analysis.json");
         return;
     }
-    painter.scale(1 / figure_.unit, 1 / figure_.unit);
-    annotate(painter, figure_, view_.scene(), view_);
+    painter.scale(1 / figure_->unit, 1 / figure_->unit);
+    annotate(painter, *figure_, view_.scene(), view_);
 }
 
 const Pane* SliceView::paneAt(QPointF position) const {
     const auto found = std::ranges::find_if(
-        figure_.panes, [&](const Pane& pane) { return pane.pixels.contains((position * figure_.unit).toPoint()); });
-    return found == figure_.panes.end() ? nullptr : &*found;
+        figure_->panes, [&](const Pane& pane) { return pane.pixels.contains((position * figure_->unit).toPoint()); });
+    return found == figure_->panes.end() ? nullptr : &*found;
 }
 
 void SliceView::mousePressEvent(QMouseEvent* event) {
@@ -135,9 +148,9 @@ void SliceView::mousePressEvent(QMouseEvent* event) {
 void SliceView::mouseMoveEvent(QMouseEvent* event) {
     if (!grabbed_) return;
     const Plane plane = grabbed_->second;
-    const QPointF moved = (event->position() - std::exchange(lastPosition_, event->position())) * figure_.unit;
+    const QPointF moved = (event->position() - std::exchange(lastPosition_, event->position())) * figure_->unit;
     if (event->buttons().testFlag(Qt::LeftButton)) {
-        const QPointF pixel = event->position() * figure_.unit - grabbed_->first.topLeft();
+        const QPointF pixel = event->position() * figure_->unit - grabbed_->first.topLeft();
         view_.setCursor(plane.worldAt(pixel.x(), pixel.y()));
     } else if (event->buttons().testFlag(Qt::MiddleButton)) {
         view_.frame(

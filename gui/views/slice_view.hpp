@@ -13,7 +13,9 @@ public:
     SliceView(Session& session, ViewState& view, QWidget* parent = nullptr);
     ~SliceView() override;
 
-    const Figure& figure() const { return figure_; }
+    /// The one on screen.
+    const Figure& figure() const { return *figure_; }
+    bool drawing() const override { return pending_ || VtkWidget::drawing(); }
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -32,12 +34,14 @@ private:
 
     void invalidate();
     void compose();
+    void stage(const Shared<std::vector<Pane>>& panes, QSizeF whole);
     const Pane* paneAt(QPointF position) const;
 
     Session& session_;
     ViewState& view_;
-    Figure figure_;
+    Shared<Figure> figure_ = std::make_shared<const Figure>();
     std::vector<Stage> stages_;
+    Shared<std::vector<Pane>> staged_; ///< VTK reads their pixels in place
     QWidget* brain_;
     bool pending_ = false;
     std::optional<std::pair<QRect, Plane>> grabbed_;

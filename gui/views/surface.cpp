@@ -45,17 +45,17 @@ template <class Test> Surface surfaceOf(const Geometry& grid, int step, double s
 
 } // namespace
 
-Surface brainSurface(const Mask& brain) {
-    const Image filled = brain.filled();
-    const Shape shape = brain.geometry.shape;
-    const int step = std::clamp(static_cast<int>(4.5 / brain.geometry.voxelSize().maxCoeff()), 1,
-                                std::min({shape.x, shape.y, shape.z}));
-    return surfaceOf(brain.geometry, step, 1, [&](Index voxel) { return filled.values[voxel] != 0; });
+Surface brainSurface(const DrawnMask& brain) {
+    const Geometry& grid = brain.mask->geometry;
+    const int step = std::clamp(static_cast<int>(4.5 / grid.voxelSize().maxCoeff()), 1,
+                                std::min({grid.shape.x, grid.shape.y, grid.shape.z}));
+    return surfaceOf(grid, step, 1, [&](Index voxel) { return brain.slots[voxel] >= 0; });
 }
 
 Surface clusterSurface(const Overlay& overlay, bool negative) {
-    return surfaceOf(overlay.z.geometry, 1, 0.5, [&](Index voxel) {
-        return overlay.survives.values[voxel] > 0 && (overlay.z.values[voxel] < 0) == negative;
+    return surfaceOf(overlay.grid(), 1, 0.5, [&](Index voxel) {
+        const int slot = overlay.analysed->slots[voxel];
+        return slot >= 0 && overlay.survives[slot] != 0 && ((*overlay.z)[slot] < 0) == negative;
     });
 }
 

@@ -13,7 +13,7 @@ struct Surface {
     Transform toWorld = Transform::Identity();
 };
 
-Surface brainSurface(const Mask& brain);
+Surface brainSurface(const DrawnMask& brain);
 /// Around the survivors of one sign.
 Surface clusterSurface(const Overlay& overlay, bool negative);
 

@@ -12,6 +12,16 @@
 #include <QTimer>
 
 namespace boldscope::gui {
+namespace {
+
+/// QTest's wait sleeps between events, which would count as a stall.
+void runEvents(int milliseconds) {
+    QEventLoop loop;
+    QTimer::singleShot(milliseconds, Qt::PreciseTimer, &loop, &QEventLoop::quit);
+    loop.exec();
+}
+
+} // namespace
 
 Driver::Driver() {
     window_->show();
@@ -21,10 +31,10 @@ Driver::Driver() {
 
 void Driver::settle(int pauseMs) {
     do {
-        QTest::qWait(1);
-    } while (session().busy());
-    QTest::qWait(pauseMs);
-    if (session().busy()) settle(pauseMs);
+        runEvents(1);
+    } while (window_->busy());
+    runEvents(pauseMs);
+    if (window_->busy()) settle(pauseMs);
 }
 
 void Driver::drop(const std::string& path) {

@@ -60,8 +60,8 @@ TEST_F(Window, TheGlassBrainShowsEachSurvivorAndNothingElse) {
     ASSERT_GT(overlay.survivors.size(), 5);
     for (const Pane& pane : slices().figure().panes) {
         std::vector<Eigen::Vector2d> centres;
-        for (const int voxel : overlay.survivors)
-            centres.push_back(pane.plane.pixelOf(overlay.z.geometry.worldOf(voxel)));
+        for (const int slot : overlay.survivors)
+            centres.push_back(pane.plane.pixelOf(overlay.grid().worldOf(overlay.analysed->mask->voxels[slot])));
         for (int i = 0; i < std::ssize(pane.picture.pixels); i += 7) {
             const int row = i / pane.picture.width;
             const Eigen::Vector2d pixel(i % pane.picture.width + 0.5, row + 0.5);
@@ -143,18 +143,17 @@ TEST_F(Window, TablesPlotsAndThe3dViewLeadToTheirPlaces) {
     EXPECT_EQ(view().cursor(), peak + Point(0, 0, 4));
 
     view().setCursor({20, 0, 0});
+    settle(200);
     QWidget* brain = find("brain");
-    EXPECT_TRUE(QTest::qWaitFor(
-        [&] { // the surfaces are made in the background
-            for (int y = 0; y < brain->height() && view().cursor().x() == 20; y += 8)
-                QTest::mouseClick(brain, Qt::LeftButton, {}, {brain->width() / 2 - 10, y});
-            return view().cursor().x() != 20;
-        },
-        60000));
+    for (int y = 0; y < brain->height() && view().cursor().x() == 20; y += 8) {
+        QTest::mouseClick(brain, Qt::LeftButton, {}, {brain->width() / 2 - 10, y});
+        settle();
+    }
     EXPECT_LT((view().cursor() - activeAt).norm(), 18);
 
     chooseTab("bottom", 2);
     QTest::mouseClick(find("motion"), Qt::LeftButton, {}, {find("motion")->width() - 1, 20});
+    settle();
     EXPECT_TRUE(view().previewTitle().startsWith("Scan 59"));
     chooseTab("bottom", 3);
     EXPECT_TRUE(session().shown()->isTransients());

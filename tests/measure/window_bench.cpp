@@ -45,8 +45,7 @@ void timeAction(Driver& driver, const char* name, const std::function<void(int)>
     for (int round = 0; round < 3 || (round < 9 && all.microseconds() < 5e6); ++round) {
         FrameWaiter loop;
         driver.slices().installEventFilter(&loop);
-        for (const auto signal : {&ViewState::cursorMoved, &ViewState::sceneChanged})
-            QObject::connect(&driver.view(), signal, &loop, [&] { loop.changed = true; });
+        QObject::connect(&driver.slices(), &VtkWidget::pictureChanged, &loop, [&] { loop.changed = true; });
         const Stopwatch watch;
         act(round);
         loop.exec();
@@ -128,13 +127,17 @@ int main(int count, char** arguments) {
         settings.backend = words[2];
         if (settings.backend != "cpu") cudaStarted();
         gui::Driver driver;
+        driver.settle();
         fmt::print("first frame  {:.0f} ms\n", start.microseconds() / 1e3);
         const Stopwatch opening;
+        const gui::StallMeter meter;
         driver.session().start(settings);
         driver.settle();
+        const double firstMapMs = opening.microseconds() / 1e3;
         if (!driver.session().results()) return 1;
-        fmt::print("first map    {:.0f} ms on {}\n", opening.microseconds() / 1e3, driver.session().results()->backend);
         driver.settle(800);
+        fmt::print("{:<24} {:7.1f} ms   longest stall {:5.1f} ms   on {}\n", "first map", firstMapMs, meter.longestMs,
+                   driver.session().results()->backend);
         if (words.size() > 3) {
             gui::saveScreenshots(driver, gui::text(words[3]));
             return 0;
