@@ -1,6 +1,7 @@
 #include "app/analysis/preprocess.hpp"
 #include "app/io/confounds.hpp"
 #include "compute/core/error.hpp"
+#include "compute/core/parallel.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -69,12 +70,11 @@ Path confoundsFileOf(const Loaded& loaded, std::size_t index, const Settings& se
 
 std::vector<char> notFiniteIn(const Run& run, const std::vector<int>& scans) {
     std::vector<char> flags = run.notFinite;
-    for (Index voxel = 0; voxel < std::ssize(flags); ++voxel) {
-        const auto wasNotFinite = [&](int scan) {
-            const float value = run.volumes.scans.row(scan)[voxel];
+    for (auto flag = flags.begin(); (flag = std::find(flag, flags.end(), 1)) != flags.end(); ++flag) {
+        *flag = static_cast<char>(std::ranges::any_of(scans, [&](int scan) {
+            const float value = run.volumes.scans.row(scan)[flag - flags.begin()];
             return value == 0 && std::signbit(value);
-        };
-        if (flags[voxel] != 0) flags[voxel] = static_cast<char>(std::ranges::any_of(scans, wasNotFinite));
+        }));
     }
     return flags;
 }
@@ -83,11 +83,12 @@ std::vector<char> blankIn(const Run& run, const std::vector<int>& scans) {
     constexpr std::size_t samples = 12;
     std::vector<char> blank(run.volumes.scans.columns, 1);
     const float* first = run.volumes.scans.row(scans.back());
-    for (std::size_t i = 0; i < samples; ++i) {
-        const float* other = run.volumes.scans.row(scans[i * scans.size() / samples]);
-        for (std::size_t voxel = 0; voxel < blank.size(); ++voxel)
-            blank[voxel] = static_cast<char>(blank[voxel] != 0 && other[voxel] == first[voxel]);
-    }
+    std::array<const float*, samples> others{};
+    for (std::size_t i = 0; i < samples; ++i) others[i] = run.volumes.scans.row(scans[i * scans.size() / samples]);
+    parallelFor(std::ssize(blank), [&](Index voxel) {
+        for (std::size_t i = 0; i < samples && blank[voxel] != 0; ++i)
+            blank[voxel] = static_cast<char>(others[i][voxel] == first[voxel]);
+    });
     return blank;
 }
 

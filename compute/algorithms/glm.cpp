@@ -25,13 +25,14 @@ Fitter::Fitter(Backend& backend, Basis basis, NoiseModel noise)
         constantShare_ = uploadMatrix(backend, share);
     }
     if (noise.order > 0) {
-        correction_ = uploadMatrix(backend, biasCorrection(basis_, noise.order));
-        grams_ = uploadMatrix(backend, laggedGrams(columns, noise.order));
-    }
-    if (usesLaggedProjections(noise)) {
-        const Matrix neighbours = neighbourSums(columns, 1);
-        lagGram_ = uploadMatrix(backend, Matrix(columns.transpose() * neighbours) / 2);
-        columns = sideBySide(columns, neighbours);
+        const std::vector<Matrix> grams = laggedGrams(columns, noise.order);
+        correction_ = uploadMatrix(backend, biasCorrection(basis_, grams));
+        grams_ = uploadMatrix(backend, gramBlocks(grams));
+        ends_ = uploadMatrix(backend, endBlocks(columns, noise.order));
+        if (usesLaggedProjections(noise)) {
+            lagGram_ = uploadMatrix(backend, grams[1] / 2);
+            columns = sideBySide(columns, neighbourSums(columns, 1));
+        }
     }
     columns_ = uploadMatrix(backend, columns);
 }
@@ -71,7 +72,7 @@ RunFit Fitter::fit(const Buffer<float>& series, const Smoother* pool) const {
     }
     fit.estimates = rows(retained);
     fit.factor = rows(triangle(retained));
-    backend_.run(SolveWhitened{whitened, grams_, fit.estimates, fit.factor, fit.residualSquares});
+    backend_.run(SolveWhitened{whitened, grams_, ends_, fit.estimates, fit.factor, fit.residualSquares});
     return fit;
 }
 

@@ -41,6 +41,7 @@ private:
     Buffer<float> constantShare_;
     Buffer<float> correction_;
     Buffer<float> grams_;
+    Buffer<float> ends_;
     Buffer<float> lagGram_;
 };
 

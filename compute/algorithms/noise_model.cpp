@@ -40,20 +40,20 @@ Matrix neighbourSums(const Matrix& columns, Index lag) {
 }
 
 // With R = K − QQᵀ, where K keeps the uncensored scans, the residuals' lag k takes tr(R Sₖ R Sⱼ) of the noise's lag j.
-Matrix biasCorrection(const Basis& basis, int order) {
+Matrix biasCorrection(const Basis& basis, const std::vector<Matrix>& grams) {
+    const Index order = std::ssize(grams) - 1;
     const Matrix& q = basis.q;
     Vector kept = Vector::Ones(q.rows());
     for (const int row : basis.censored) kept[row] = 0;
     Matrix shifted(q.size(), order + 1);
-    Matrix grams(q.cols() * q.cols(), order + 1);
+    Matrix corners(q.cols() * q.cols(), order + 1);
     Matrix mixing = Matrix::Zero(order + 1, order + 1);
     parallelFor(order + 1, [&](Index lag) {
-        const Matrix sums = kept.asDiagonal() * (lag == 0 ? q : neighbourSums(q, lag));
-        shifted.col(lag) = sums.reshaped();
-        grams.col(lag) = Matrix(q.transpose() * sums).reshaped();
+        shifted.col(lag) = Matrix(kept.asDiagonal() * (lag == 0 ? q : neighbourSums(q, lag))).reshaped();
+        corners.col(lag) = grams[lag].bottomRightCorner(q.cols(), q.cols()).reshaped();
         mixing(lag, lag) = (lag == 0 ? 1 : 2) * kept.head(q.rows() - lag).dot(kept.tail(q.rows() - lag));
     });
-    mixing += grams.transpose() * grams;
+    mixing += corners.transpose() * corners;
     mixing -= 2 * Matrix(shifted.transpose() * shifted);
     Matrix correction = pseudoInverse(mixing, 1e-3 * basis.dof());
     correction.rightCols(order) *= 2;
@@ -70,29 +70,41 @@ Matrix whiteningBasis(const Basis& basis) {
     return columns;
 }
 
-// Gᵢⱼ = Σ q[t + i] q[t + j]ᵀ over t = 0 … n − 1 − i − j (Box and Jenkins), so one more step trims a scan at each end.
-Matrix laggedGrams(const Matrix& whitening, int order) {
-    const Index scans = whitening.rows();
-    const Index blocks = whitening.cols() / solveBlock;
-    constexpr Index entries = Index{solveBlock} * solveBlock;
-    Matrix table(triangle(blocks) * entries, triangle(order + 1));
-    parallelFor(order + 1, [&](Index lag) {
-        Matrix gram = whitening.bottomRows(scans - lag).transpose() * whitening.topRows(scans - lag);
-        for (Index j = 0, i = lag; i <= order; ++i, ++j) {
-            Matrix both = lag == 0 ? gram : Matrix(gram + gram.transpose());
-            if (i == 0) both.diagonal().setOnes(); // also for the zero columns, which then solve to zero
-            for (Index row = 0; row < blocks; ++row) {
-                for (Index column = 0; column <= row; ++column) {
-                    table.block<entries, 1>((triangle(row) + column) * entries, triangle(i) + j) =
-                        both.block<solveBlock, solveBlock>(row * solveBlock, column * solveBlock)
-                            .reshaped<Eigen::RowMajor>();
-                }
-            }
-            gram.noalias() -= whitening.row(i).transpose() * whitening.row(j);
-            gram.noalias() -= whitening.row(scans - 1 - j).transpose() * whitening.row(scans - 1 - i);
-        }
+std::vector<Matrix> laggedGrams(const Matrix& whitening, int order) {
+    std::vector<Matrix> grams(order + 1, Matrix::Identity(whitening.cols(), whitening.cols()));
+    parallelFor(order, [&](Index before) {
+        Matrix& gram = grams[before + 1];
+        gram.triangularView<Eigen::Lower>() = whitening.transpose() * neighbourSums(whitening, before + 1);
+        gram = Matrix(gram.selfadjointView<Eigen::Lower>());
     });
-    return table.transpose();
+    return grams;
+}
+
+Matrix gramBlocks(const std::vector<Matrix>& grams) {
+    const Index blocks = grams[0].cols() / solveBlock;
+    constexpr Index entries = Index{solveBlock} * solveBlock;
+    Matrix table(std::ssize(grams) - 1, triangle(blocks) * entries);
+    for (Index lag = 1; lag < std::ssize(grams); ++lag) {
+        const Matrix difference = grams[lag] - 2 * grams[0];
+        for (Index row = 0; row < blocks; ++row) {
+            for (Index column = 0; column <= row; ++column) {
+                table.block<1, entries>(lag - 1, (triangle(row) + column) * entries) =
+                    difference.block<solveBlock, solveBlock>(row * solveBlock, column * solveBlock)
+                        .reshaped<Eigen::RowMajor>();
+            }
+        }
+    }
+    return table;
+}
+
+Matrix endBlocks(const Matrix& whitening, int order) {
+    Matrix table(order, 2 * whitening.cols());
+    for (Index first = 0; first < whitening.cols(); first += solveBlock) {
+        const Matrix columns = whitening.middleCols(first, solveBlock);
+        table.middleCols(2 * first, 2 * Index{solveBlock}) =
+            sideBySide(columns.topRows(order), columns.bottomRows(order).colwise().reverse());
+    }
+    return table;
 }
 
 } // namespace boldscope

@@ -14,10 +14,6 @@ struct NoiseModel {
 /// From "ols", "ar1", "arN" or "auto". Refuses an order that the run is too short for.
 NoiseModel noiseModelFor(const std::string& name, double trSeconds, const Basis& basis);
 
-/// The matrix that takes the residuals' autocovariance at lags 0 … order to an unbiased one of the noise. Projecting
-/// out the design makes residuals look whiter than the noise is (Worsley et al. 2002, NeuroImage 15:1).
-Matrix biasCorrection(const Basis& basis, int order);
-
 /// Each row replaced by the sum of the rows `lag` before and after it.
 Matrix neighbourSums(const Matrix& columns, Index lag);
 
@@ -25,7 +21,15 @@ Matrix neighbourSums(const Matrix& columns, Index lag);
 /// Q. With the indicators the fit is the exact generalised least squares of the scans that are kept.
 Matrix whiteningBasis(const Basis& basis);
 
-/// The matrices Gᵢⱼ for which QᵀΣ⁻¹Q = Σ aᵢaⱼGᵢⱼ under any filter a, laid out for SolveWhitened.
-Matrix laggedGrams(const Matrix& whitening, int order);
+/// QᵀSₖQ for k = 0 … order, where Sₖ sums the scans k before and after, and S₀ is the identity.
+std::vector<Matrix> laggedGrams(const Matrix& whitening, int order);
+
+/// The matrix that takes the residuals' autocovariance at the lags of `grams` to an unbiased one of the noise.
+/// Projecting out the design makes residuals look whiter than the noise is (Worsley et al. 2002, NeuroImage 15:1).
+Matrix biasCorrection(const Basis& basis, const std::vector<Matrix>& grams);
+
+/// The two tables of SolveWhitened.
+Matrix gramBlocks(const std::vector<Matrix>& grams);
+Matrix endBlocks(const Matrix& whitening, int order);
 
 } // namespace boldscope

@@ -123,7 +123,9 @@ Index NullSampler::batchSize() const {
     const Index perShuffle = threshold_.method == Method::PermVoxel
                                  ? problem_.residuals.bytes() / 256 + 16 * design_.bytes()
                                  : problem_.residuals.pitch();
-    return std::min<Index>(roundUp(backend_.batchOf(perShuffle), shuffleTile), 16384);
+    // Each batch reads all residuals. Once they outgrow the caches, that takes as long as fitting some thirty shuffles.
+    const Index fewest = std::min<Index>(problem_.residuals.rows / 3, 128);
+    return roundUp(std::clamp<Index>(backend_.batchOf(perShuffle), fewest, 16384), shuffleTile);
 }
 
 Buffer<float> NullSampler::maxima(const Shuffles::Batch& shuffles) const {

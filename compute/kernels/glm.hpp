@@ -79,11 +79,12 @@ struct ProjectWhitenedAr1 {
 /// The side of the square blocks in which normal matrices are factored. Bases are padded to a multiple of it.
 constexpr int solveBlock = 4;
 
-/// Cholesky-factors each voxel's normal matrix Σ aᵢaⱼGᵢⱼ, and keeps what contrasts of the last columns need.
+/// Cholesky-factors each voxel's normal matrix QᵀΣ⁻¹Q, and keeps what contrasts of the last columns need.
 struct SolveWhitened {
     static constexpr const char* name = "whitened solve";
     Whitened in;
-    In grams;      ///< a row per pair j ≤ i, holding the blocks of the lower triangle
+    In grams;      ///< a row per lag from 1: QᵀDQ in the blocks of its lower triangle; D is the second difference
+    In ends;       ///< row j: for each block of Q's columns, their scan j and then their j-th from the last
     Out estimates; ///< the last rows of L⁻¹b
     Out factor;    ///< the matching corner of L, packed, with its diagonal inverted
     Out residualSquares;

@@ -1,27 +1,8 @@
 #pragma once
 
-#include "compute/kernels/glm.hpp"
-#include "compute/math/number.hpp"
+#include "compute/math/normal_matrix.hpp"
 
 namespace boldscope::math {
-
-constexpr int blockEntries = solveBlock * solveBlock;
-template <class F> using Block = Registers<F, blockEntries>;
-
-BOLDSCOPE_SHARED int blockStart(int row, int column) { return static_cast<int>(triangle(row) + column) * blockEntries; }
-
-template <class F> BOLDSCOPE_SHARED Block<F> normalBlock(In grams, int start, Scratch<F> filter) {
-    Block<F> block;
-    const float* gram = grams.data + start;
-    // One flat loop over the pairs j ≤ i, so that the GPU can fetch several matrices ahead.
-    BOLDSCOPE_OVERLAP
-    for (int pair = 0, i = 0, j = 0; pair < rowsOf(grams); ++pair, gram += grams.stride) {
-        block.addScaled(filter[i] * filter[j], gram);
-        j = j < i ? j + 1 : 0;
-        i += j == 0 ? 1 : 0;
-    }
-    return block;
-}
 
 /// block −= left · rightᵀ
 template <class F> BOLDSCOPE_SHARED void subtractProduct(Block<F>& block, Scratch<F> left, Scratch<F> right) {
@@ -60,23 +41,23 @@ template <class F> BOLDSCOPE_SHARED void factorDiagonal(Block<F>& block) {
 
 BOLDSCOPE_SHARED VoxelWork workOf(const SolveWhitened& k) {
     const int columns = rowsOf(k.in.projections);
-    return {k.residualSquares.columns, blockStart(columns / solveBlock, 0) + columns + rowsOf(k.in.filter)};
+    return {k.residualSquares.columns, blockStart(columns / solveBlock, 0) + columns + normalMatrixScratch(k)};
 }
 
 template <class F> BOLDSCOPE_SHARED void apply(const SolveWhitened& k, Index voxel, Scratch<F> lower) {
     const int columns = rowsOf(k.in.projections);
     const int blocks = columns / solveBlock;
     const Scratch<F> solved = lower.from(blockStart(blocks, 0));
-    const Scratch<F> filter = solved.from(columns);
-    filter.fill(k.in.filter, voxel);
+    const NormalMatrix<F> normal(k, voxel, solved.from(columns));
     F residualSquares = at<F>(k.in.squares, 0, voxel);
 
     for (int row = 0; row < blocks; ++row) {
+        normal.beginRow(k, row);
         Block<F> side; // only its first row is used: this block row's part of b
         BOLDSCOPE_UNROLL
         for (int i = 0; i < solveBlock; ++i) side[i] = at<F>(k.in.projections, row * solveBlock + i, voxel);
         for (int column = 0; column <= row; ++column) {
-            Block<F> block = normalBlock(k.grams, blockStart(row, column), filter);
+            Block<F> block = normal.block(k, row, column);
             for (int done = 0; done < column; ++done) {
                 subtractProduct(block, lower.from(blockStart(row, done)), lower.from(blockStart(column, done)));
             }

@@ -88,6 +88,23 @@ TEST_P(EveryBackend, WhitenedFitsAreExactGeneralisedLeastSquares) {
     }
 }
 
+// Whitening removes most of such regressors, so their normal matrix is a small difference of large sums.
+TEST_P(EveryBackend, WhitenedFitsStayExactWhenNoiseAndRegressorsAreBothSlow) {
+    constexpr Index scans = 640;
+    const auto slowed = [](Matrix values, double memory) {
+        for (Index scan = 1; scan < values.rows(); ++scan) values.row(scan) += memory * values.row(scan - 1);
+        return values;
+    };
+    const Design design = designOf(slowed(slowed(normal(scans, 9), 0.9), 0.9), 2);
+    const Matrix series = (1000 + slowed(normal(scans, 8), 0.95).array()).cast<float>().cast<double>();
+    const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, {48, false});
+    const Matrix filters = get(fitted.fits[0].filter);
+    for (Index voxel = 0; voxel < series.cols(); ++voxel) {
+        expectMatch(fitted, voxel, design.matrix, series.col(voxel),
+                    reference::autoregressiveCovariance(filters.col(voxel), scans));
+    }
+}
+
 TEST_P(EveryBackend, WhitenedResidualsAreTheFilteredRestOfLeastSquares) {
     for (const auto [scans, order] : {std::array{31, 1}, {64, 7}, {167, 35}}) {
         const Design design = designOf(normal(scans, 3), 2);

@@ -48,6 +48,7 @@ def cases(folder: Path) -> dict[str, Callable[[], list[object]]]:
         "12-runs": lambda: ["analyze", *(run(TYPICAL, seed) for seed in range(1, 13))],
         "150-regressors": lambda: ["analyze", run("64x64x36x600"), "--events", events(125, 1200), "--contrast=c0-c1"],
         "40-contrasts": lambda: ["analyze", run(TYPICAL), "--events", events(40, 600), "--report"],
+        "multiband": lambda: ["analyze", run("64x64x36x1200"), "--tr", 0.5, "--events", events(12, 600)],
         "censored": lambda: ["analyze", run(TYPICAL), "--censor-fd", 0.22],
         "10000-clusters": lambda: ["analyze", run("101x103x73x100"), *noise],
         "rft": lambda: ["analyze", run("67x61x37x307"), "--threshold", "rft"],
