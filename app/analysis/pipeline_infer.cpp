@@ -30,16 +30,18 @@ bool Pipeline::Pass::isWanted(std::size_t contrast) const {
 void Pipeline::Pass::fit() {
     const Modelled& modelled = *results_.modelled;
     if (modelled.contrasts.empty()) return;
-    std::optional<Smoother> pool;
+    Made<Smoother> pool;
     for (std::size_t run = 0; run < series_->size(); ++run) {
         const Basis& basis = modelled.model.bases[run];
         const NoiseModel noise = settings_.job == Job::Group
                                      ? NoiseModel{}
                                      : noiseModelFor(settings_.noise, results_.plans->runs[run].trSeconds, basis);
-        const auto fit = keyed(Stage::Fit, std::to_string(run), std::tuple(series_.number, basis, noise), [&] {
-            if (noise.pooled && !pool) pool.emplace(noisePool(backend(), masked_->mask, settings_.fwhm));
-            return Fitter(backend(), basis, noise).fit((*series_)[run], pool ? &*pool : nullptr);
-        });
+        if (noise.pooled && !pool.value) {
+            pool = keyed(Stage::Fit, "=pool", series_.number,
+                         [&] { return noisePool(backend(), masked_->mask, settings_.fwhm); });
+        }
+        const auto fit = keyed(Stage::Fit, std::to_string(run), std::tuple(series_.number, basis, noise),
+                               [&] { return Fitter(backend(), basis, noise).fit((*series_)[run], pool.value.get()); });
         results_.fits.push_back(*fit);
         fitNumbers_.push_back(fit.number);
         if (noise.order > 0)

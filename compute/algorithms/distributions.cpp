@@ -68,14 +68,25 @@ std::vector<float> Distribution::toZ(std::span<const float> statistics) const {
         const double place = low + static_cast<double>(i) * step;
         knots[i] = toZ(isF ? std::exp(place) : std::expm1(place));
     });
-    const boost::math::interpolators::cardinal_cubic_b_spline<double> table(knots.begin(), knots.end(), low, step);
+    // The spline is slow to ask, so it fills a table in which straight lines are as exact as a float.
+    const boost::math::interpolators::cardinal_cubic_b_spline<double> spline(knots.begin(), knots.end(), low, step);
+    constexpr int fineSteps = 16 * steps;
+    std::vector<float> table(fineSteps + 1);
+    for (int i = 0; i <= fineSteps; ++i)
+        table[i] = static_cast<float>(spline(std::lerp(low, high, i / double{fineSteps})));
+    const double finePerUnit = fineSteps / (high - low);
     std::vector<float> z(statistics.size());
     parallelFor(std::ssize(z), [&](Index i) {
-        const double value = statistics[i];
-        const double place = std::log(isF ? value : 1 + std::abs(value));
-        if (value == 0) z[i] = 0;
-        else if (place >= low && place <= high) z[i] = static_cast<float>(value < 0 ? -table(place) : table(place));
-        else z[i] = static_cast<float>(toZ(value));
+        const float value = statistics[i];
+        const double place = (std::log(isF ? value : 1 + std::abs(value)) - low) * finePerUnit;
+        if (value == 0) return;
+        if (!(place >= 0 && place < fineSteps)) {
+            z[i] = static_cast<float>(toZ(value));
+            return;
+        }
+        const int below = static_cast<int>(place);
+        z[i] = std::copysign(1.F, value) *
+               (table[below] + static_cast<float>(place - below) * (table[below + 1] - table[below]));
     });
     return z;
 }
