@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
 # Debian's own CMake package for nifticlib is broken, and the others have none.
 find_library(NIFTI_LIBRARY nifti2 REQUIRED)
 find_path(NIFTI_INCLUDE nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
@@ -23,7 +24,7 @@ target_compile_definitions(boldscope_app PRIVATE
   BOLDSCOPE_VERSION="${PROJECT_VERSION}" BOLDSCOPE_TEMPLATE_FOLDER="${BOLDSCOPE_TEMPLATE_FOLDER}")
 target_link_libraries(boldscope_app
   PUBLIC boldscope_compute CLI11::CLI11 nlohmann_json::nlohmann_json
-  PRIVATE PNG::PNG ${NIFTI_LIBRARY} ${ISAL_LIBRARY} ${CSV_LIBRARY} ${UTF8_LIBRARY})
+  PRIVATE PNG::PNG ZLIB::ZLIB ${NIFTI_LIBRARY} ${ISAL_LIBRARY} ${CSV_LIBRARY} ${UTF8_LIBRARY})
 
 add_executable(boldscope-cli cli/main.cpp)
 target_link_libraries(boldscope-cli PRIVATE boldscope_app)

@@ -63,8 +63,8 @@ std::string stemFor(const std::vector<Run>& runs, Job job) {
 
 } // namespace
 
-bool Run::alreadyRealigned() const {
-    const std::string description = BidsName(stemOf(files[0])).value("desc");
+bool isNamedAsRealigned(const Path& run) {
+    const std::string description = BidsName(stemOf(run)).value("desc");
     return description == "preproc" || description == "realigned" || description.starts_with("smoothAROMA");
 }
 

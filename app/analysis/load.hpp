@@ -8,6 +8,9 @@
 
 namespace boldscope {
 
+/// Whether its BIDS description says that head motion has been corrected.
+bool isNamedAsRealigned(const Path& run);
+
 /// One 4-D file, or 3-D files taken together: a run, a group's maps, or one map.
 struct Run {
     std::vector<Path> files;
@@ -20,7 +23,7 @@ struct Run {
 
     std::string name() const { return files[0].filename(); }
     /// By its name: fMRIPrep's output, or that of our own realign.
-    bool alreadyRealigned() const;
+    bool alreadyRealigned() const { return isNamedAsRealigned(files[0]); }
 };
 
 struct Loaded {

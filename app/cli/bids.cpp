@@ -22,16 +22,10 @@ bool isDone(const StudyJob& job) {
             return parameter.section == Section::Compute || !parameter.appliesTo(wanted.job) ||
                    parameter.read(wanted) == parameter.read(saved.settings);
         };
-        const auto hadItsConfounds = [&](const Path& run) {
-            const Path table = wanted.confounds.empty() && BidsName(stemOf(run)).value("desc") == "preproc"
-                                   ? confoundsBeside(run)
-                                   : "";
-            return table.empty() || std::ranges::count(saved.inputs, table, &SavedAnalysis::Input::path) > 0;
-        };
-        return saved.settings.inputs == wanted.inputs && std::ranges::all_of(wanted.inputs, hadItsConfounds) &&
-               std::ranges::all_of(parameters(), same) && saved.changes().empty() &&
-               std::ranges::all_of(saved.outputs,
-                                   [&](const std::string& name) { return std::filesystem::exists(job.folder / name); });
+        return saved.settings.inputs == wanted.inputs && std::ranges::all_of(parameters(), same) &&
+               saved.changes().empty() && std::ranges::all_of(saved.outputs, [&](const std::string& name) {
+                   return std::filesystem::exists(job.folder / name);
+               });
     } catch (const InputError&) {
         return false; // the job will say what is wrong with it
     }

@@ -6,6 +6,7 @@
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <numeric>
+#include <zlib.h>
 
 namespace boldscope {
 namespace {
@@ -107,10 +108,20 @@ std::string gzipped(std::string_view bytes) {
 }
 
 std::uint32_t checksumOf(const Path& path) {
-    std::ifstream file(path, std::ios::binary);
-    std::vector<std::uint8_t> chunk(chunkBytes);
+    constexpr Index pieceBytes = 64 * chunkBytes;
+    std::error_code unreadable;
+    const auto bytes = static_cast<Index>(std::filesystem::file_size(path, unreadable));
+    std::vector<std::uint32_t> sums(unreadable ? 0 : divideUp(bytes, pieceBytes));
+    const auto lengthOf = [&](Index piece) { return std::min(pieceBytes, bytes - piece * pieceBytes); };
+    parallelFor(std::ssize(sums), [&](Index piece) {
+        std::ifstream file(path, std::ios::binary);
+        file.seekg(piece * pieceBytes);
+        std::vector<std::uint8_t> chunk(chunkBytes);
+        for (Index done = 0; done < lengthOf(piece); done += chunkBytes)
+            sums[piece] = crc32_gzip_refl(sums[piece], chunk.data(), readSome(file, chunk));
+    });
     std::uint32_t sum = 0;
-    while (const auto count = readSome(file, chunk)) sum = crc32_gzip_refl(sum, chunk.data(), count);
+    for (Index piece = 0; piece < std::ssize(sums); ++piece) sum = crc32_combine(sum, sums[piece], lengthOf(piece));
     return sum;
 }
 

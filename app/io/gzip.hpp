@@ -36,6 +36,7 @@ private:
 
 /// One gzip member per 16 MB, compressed in parallel.
 std::string gzipped(std::string_view bytes);
+/// The CRC-32 that gzip uses.
 std::uint32_t checksumOf(const Path& path);
 
 } // namespace boldscope

@@ -108,10 +108,13 @@ std::vector<std::string> SavedAnalysis::changes() const {
             found.push_back(input.path.string() + " has changed since the analysis was saved");
     }
     for (const Path run : settings.inputs) {
-        if (inputs.empty() || !stemOf(run).ends_with("_bold")) continue;
-        for (const Path& sidecar : inheritedFiles(run, "bold.json")) {
-            if (std::ranges::count(inputs, sidecar, &Input::path) == 0)
-                found.push_back(sidecar.string() + " is new since the analysis was saved");
+        if (inputs.empty() || settings.job > Job::Transients) break;
+        std::vector<Path> beside;
+        if (stemOf(run).ends_with("_bold")) beside = inheritedFiles(run, "bold.json");
+        if (settings.confounds.empty() && isNamedAsRealigned(run)) beside.push_back(confoundsBeside(run));
+        for (const Path& file : beside) {
+            if (!file.empty() && std::ranges::count(inputs, file, &Input::path) == 0)
+                found.push_back(file.string() + " is new since the analysis was saved");
         }
     }
     return found;

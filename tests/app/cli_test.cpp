@@ -150,6 +150,21 @@ TEST_F(Workspace, ARealignedRunIsNotRealignedAgainAndBringsItsMotion) {
     EXPECT_EQ(parseTable(readText(fileEnding("out", "_transforms.tsv"))).size(), 60);
 }
 
+TEST_F(Workspace, AReplayWarnsOfConfoundsThatHaveAppeared) {
+    ASSERT_EQ(cli({"realign", writeRun(), "--out", path("run")}).status, 0);
+    const Path table = fileEnding("run", "confounds_timeseries.tsv");
+    fs::rename(table, path("aside"));
+    ASSERT_EQ(cli({"analyze", fileEnding("run", "realigned_bold.nii.gz"), "--events", path("sub-01_task-a_events.tsv"),
+                   "--out", path("out")})
+                  .status,
+              0);
+    EXPECT_TRUE(readManifest(path("out/analysis.json")).changes().empty());
+    fs::rename(path("aside"), table);
+    EXPECT_TRUE(mentions(cli({"analyze", "--settings", path("out/analysis.json"), "--out", path("again")}).errors,
+                         table.string() + " is new"));
+    EXPECT_TRUE(readManifest(path("again/analysis.json")).changes().empty());
+}
+
 TEST_F(Workspace, TheReportKeepsUsersTextAsTextAndNativeDataUnlabelled) {
     ASSERT_EQ(cli({"analyze", writeRun(), "--contrast", "<script>=tap", "--report", "--out", path("out")}).status, 0);
     const std::string html = readText(path("out/report.html"));

@@ -2,8 +2,10 @@
 #include "app/io/gzip.hpp"
 #include "tests/app/workspace.hpp"
 
+#include <boost/crc.hpp>
 #include <cstring>
 #include <nifti2_io.h>
+#include <random>
 
 namespace boldscope {
 namespace {
@@ -146,6 +148,16 @@ TEST_F(Workspace, AMapsKindComesFromItsIntentOrSpmsDescriptionOrIsAskedFor) {
     const Distribution& found = results.maps[0].map->distribution;
     EXPECT_EQ(std::tuple(found.kind, found.effectDof, found.dof), std::tuple(StatisticKind::F, 2.0, 73.0));
     EXPECT_EQ(results.masked->mask.size(), 11);
+}
+
+TEST_F(Workspace, AChecksumIsTheCrcOfTheWholeFile) {
+    std::string bytes((32 << 20) + 77, '\0');
+    std::ranges::generate(bytes, [random = std::minstd_rand(1)]() mutable { return static_cast<char>(random()); });
+    for (const std::size_t size : {std::size_t{0}, std::size_t{9}, std::size_t{16} << 20, bytes.size()}) {
+        boost::crc_32_type expected;
+        expected.process_bytes(bytes.data(), size);
+        EXPECT_EQ(checksumOf(write("file", bytes.substr(0, size))), expected.checksum()) << size;
+    }
 }
 
 } // namespace

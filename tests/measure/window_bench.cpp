@@ -4,6 +4,7 @@
 #include <QApplication>
 #include <QTabWidget>
 #include <QTableView>
+#include <QTemporaryDir>
 #include <QTimer>
 #include <fmt/core.h>
 
@@ -55,6 +56,17 @@ void timeAction(Driver& driver, const char* name, const std::function<void(int)>
     fmt::print("{:<17} median {:7.1f} ms   longest stall {:5.1f} ms\n", name, quantile(times, 0.5), meter.longestMs);
 }
 
+/// For what happens once, and ends when the window has nothing left to do.
+void timeTask(Driver& driver, const std::string& name, const std::function<void()>& start) {
+    const StallMeter meter;
+    const Stopwatch watch;
+    start();
+    driver.settle();
+    const double milliseconds = watch.microseconds() / 1e3;
+    driver.settle(400);
+    fmt::print("{:<24} {:7.1f} ms   longest stall {:5.1f} ms\n", name, milliseconds, meter.longestMs);
+}
+
 void timeViews(Driver& driver) {
     const auto moveCursor = [&](int round) { driver.view().stepSlice(round % 3, round % 2 == 0 ? 1 : -1); };
     timeAction(driver, "cursor", moveCursor);
@@ -65,12 +77,19 @@ void timeViews(Driver& driver) {
         });
     }
     driver.view().frame([](ViewState::Framing& framing) { framing = {}; });
+    driver.settle(300);
+    timeAction(driver, "smooth, faded", [&](int round) {
+        driver.view().edit([](Scene& scene) { scene.style = {.transparent = true, .smooth = true}; });
+        moveCursor(round);
+    });
+    driver.view().edit([](Scene& scene) { scene.style = {}; });
+    driver.settle(300);
+    if (!driver.session().shown()->thresholded->clusters.empty())
+        timeAction(driver, "next peak", [&](int) { driver.view().goToNextPeak(1); });
     for (const auto& [group, index] : {std::pair("bottom", 1), {"bottom", 2}, {"bottom", 3}, {"left", 2}}) {
-        const StallMeter meter;
         auto* tabs = driver.find<QTabWidget>(group);
-        tabs->setCurrentIndex(index);
-        driver.settle(300);
-        fmt::print("{:<37} longest stall {:5.1f} ms\n", tabs->tabText(index).toStdString() + " tab", meter.longestMs);
+        timeTask(driver, tabs->tabText(index).toStdString() + " tab",
+                 [&, index = index] { tabs->setCurrentIndex(index); });
         tabs->setCurrentIndex(0);
         driver.settle(300);
     }
@@ -129,21 +148,17 @@ int main(int count, char** arguments) {
         gui::Driver driver;
         driver.settle();
         fmt::print("first frame  {:.0f} ms\n", start.microseconds() / 1e3);
-        const Stopwatch opening;
-        const gui::StallMeter meter;
-        driver.session().start(settings);
-        driver.settle();
-        const double firstMapMs = opening.microseconds() / 1e3;
+        gui::timeTask(driver, "open", [&] { driver.session().start(settings); });
         if (!driver.session().results()) return 1;
-        driver.settle(800);
-        fmt::print("{:<24} {:7.1f} ms   longest stall {:5.1f} ms   on {}\n", "first map", firstMapMs, meter.longestMs,
-                   driver.session().results()->backend);
+        fmt::print("on {}\n", driver.session().results()->backend);
         if (words.size() > 3) {
             gui::saveScreenshots(driver, gui::text(words[3]));
             return 0;
         }
         gui::timeViews(driver);
         gui::timeSettings(driver);
+        const QTemporaryDir folder;
+        gui::timeTask(driver, "export", [&] { driver.session().exportTo(folder.path().toStdString(), ""); });
         return 0;
     });
 }
