@@ -11,6 +11,7 @@ constexpr int gestureMs = 700;
 } // namespace
 
 Session::Session() {
+    sideThread_.setMaxThreadCount(1);
     const auto finished = [this, scene = Scene()](const Shared<Results>& results) mutable {
         scene = sceneOf(*results, results->maps[0], scene);
         inbox_.post([this, results, scene] {
@@ -118,6 +119,16 @@ void Session::cancel() {
 void Session::inBackground(std::function<std::function<void()>(Pipeline&, const Monitor&)> work) {
     runner_->enqueue([this, work = std::move(work)](Pipeline& pipeline, const Monitor& monitor) {
         inbox_.post(work(pipeline, monitor));
+    });
+}
+
+void Session::aside(std::function<std::function<void()>()> work) {
+    sideThread_.start([this, work = std::move(work)] {
+        try {
+            inbox_.post(work());
+        } catch (const std::exception& error) {
+            inbox_.post([this, message = QString(error.what())] { Q_EMIT problem(message, ""); });
+        }
     });
 }
 

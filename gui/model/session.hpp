@@ -6,7 +6,7 @@
 #include "gui/model/inbox.hpp"
 
 #include <QElapsedTimer>
-#include <QObject>
+#include <QThreadPool>
 
 namespace boldscope::gui {
 
@@ -26,7 +26,7 @@ public:
     const MapResult* shown() const { return results_ ? results_->maps.data() : nullptr; }
     /// Its scene, with the analysis's own underlay.
     const Scene& scene() const { return scene_; }
-    bool busy() const { return runner_->busy() || !inbox_.empty(); }
+    bool busy() const { return runner_->busy() || sideThread_.activeThreadCount() > 0 || !inbox_.empty(); }
     bool unsaved() const { return results_ && settings_ != saved_; }
     /// A back end of the results' kind, for the GUI thread's own small jobs.
     Backend& sideBackend();
@@ -54,10 +54,12 @@ public:
     /// Writes all results of the current settings, with the report.
     void exportTo(const Path& folder, const std::string& view);
     void save(const Path& file, const std::string& view);
-    /// Writes one exported file, unless it is an input.
-    void write(const Path& file, const std::string& bytes);
+    /// Writes one exported file, unless it is an input. `make` runs on another thread.
+    void write(const Path& file, std::function<std::string()> make);
     /// Runs `work` on the pipeline's thread, and then what it returns on this one.
     void inBackground(std::function<std::function<void()>(Pipeline&, const Monitor&)> work);
+    /// The same for work that needs no pipeline. It waits for no analysis, and ends before the session does.
+    void aside(std::function<std::function<void()>()> work);
 
 Q_SIGNALS:
     void settingsChanged();
@@ -93,6 +95,7 @@ private:
     std::vector<StudyUnit> study_;
     int studyIndex_ = 0;
     Inbox inbox_;
+    QThreadPool sideThread_;
     std::unique_ptr<Runner> runner_;
 };
 

@@ -149,15 +149,15 @@ void Session::exportTo(const Path& folder, const std::string& view) {
     });
 }
 
-void Session::write(const Path& file, const std::string& bytes) {
-    guarded([&] {
+void Session::write(const Path& file, std::function<std::string()> make) {
+    aside([this, file, make = std::move(make), results = results_] {
         std::error_code absent;
-        for (const Path& input : inputFilesOf(*results_)) {
+        for (const Path& input : inputFilesOf(*results)) {
             if (std::filesystem::equivalent(input, file, absent))
                 refuse("{} is an input of this analysis, and was not overwritten", file.string());
         }
-        writeFileAtomically(file, bytes);
-        Q_EMIT notice("Saved " + text(file));
+        writeFileAtomically(file, make());
+        return [this, file] { Q_EMIT notice("Saved " + text(file)); };
     });
 }
 
@@ -168,7 +168,7 @@ void Session::save(const Path& file, const std::string& view) {
         exportTo(file.parent_path(), view);
         return;
     }
-    inBackground([this, file, view, results = results_](Pipeline&, const Monitor&) {
+    aside([this, file, view, results = results_] {
         writeFileAtomically(
             file,
             formatManifest(*results, {.settings = results->settings, .view = view, .inputs = fingerprintsOf(*results)},

@@ -15,6 +15,11 @@ ViewState::ViewState(Session& session) : session_(session) {
     connect(&session, &Session::layerDropped, this, [this](const QString& path) { addLayer(path.toStdString()); });
 }
 
+ViewState::Shot ViewState::shot() const {
+    const bool titled = !previewTitle_.isEmpty() || !scene().overlay;
+    return {scene(), framing_, cursor_, titled ? previewTitle_ : text(scene().overlay->title)};
+}
+
 void ViewState::takeResults() {
     const Scene& fresh = session_.scene();
     const bool newUnderlay = scene_.layers.empty() || scene_.layers[0].image != fresh.layers[0].image;

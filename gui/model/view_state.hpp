@@ -20,7 +20,17 @@ public:
         bool crosshair = true;
     };
 
+    /// All that a figure shows, by value, so that any thread can draw it.
+    struct Shot {
+        Scene scene;
+        Framing framing;
+        Point cursor = Point::Zero();
+        QString title;
+    };
+
     explicit ViewState(Session& session);
+
+    Shot shot() const;
 
     /// The analysis with the user's layers and style, or else the preview.
     const Scene& scene() const { return preview_ ? *preview_ : scene_; }

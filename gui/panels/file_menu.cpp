@@ -71,8 +71,10 @@ void exportFigure(QWidget& window, Session& session, const ViewState& view) {
     const QString file = QFileDialog::getSaveFileName(&window, "Export figure", "figure.png", "PNG (*.png)");
     if (file.isEmpty()) return;
     const int pixels = qRound(width->value() / 25.4 * resolution->value());
-    session.write(file.toStdString(), pngOf(renderFigure(session.sideBackend(), view, pixels, resolution->value(),
-                                                         background->currentIndex() == 1)));
+    session.write(file.toStdString(),
+                  [pixels, shot = view.shot(), dots = resolution->value(), onWhite = background->currentIndex() == 1] {
+                      return pngOf(renderFigure(shot, pixels, dots, onWhite));
+                  });
 }
 
 void addExports(QMenu& file, QMainWindow& window, Session& session, ViewState& view) {
@@ -98,20 +100,31 @@ void addExports(QMenu& file, QMainWindow& window, Session& session, ViewState& v
     toFile("Export the cursor's cluster as a &mask…", "cluster_mask.nii.gz", [&](const Path& path) {
         const Index slot = session.shown()->mask->slotAt(view.cursor());
         const int cluster = slot < 0 ? 0 : session.shown()->thresholded->labels[slot];
-        if (cluster == 0) Q_EMIT session.problem("The cursor is in no cluster, so there is no mask to export.", "");
-        else
-            session.write(path,
-                          clusterMaskFile(*session.results(), *session.shown(), cluster, path.extension() == ".gz"));
+        if (cluster == 0) {
+            Q_EMIT session.problem("The cursor is in no cluster, so there is no mask to export.", "");
+            return;
+        }
+        session.write(path, [path, cluster, results = session.results()] {
+            return clusterMaskFile(*results, results->maps[0], cluster, path.extension() == ".gz");
+        });
     });
     toFile("Export cluster &table…", "clusters.tsv", [&](const Path& path) {
-        session.write(path, formatTable(clusterTable(*session.results(), *session.shown()),
-                                        path.extension() == ".csv" ? ',' : '\t'));
+        session.write(path, [path, results = session.results()] {
+            return formatTable(clusterTable(*results, results->maps[0]), path.extension() == ".csv" ? ',' : '\t');
+        });
     });
-    toFile("Export time &course…", "time_course.tsv",
-           [&](const Path& path) { session.write(path, currentTimeCourse(session, view).table()); });
+    toFile("Export time &course…", "time_course.tsv", [&](const Path& path) {
+        session.write(path, [course = currentTimeCourse(session, view)] { return course.table(); });
+    });
     file.addSeparator();
-    add("Copy fi&gure", Qt::CTRL | Qt::SHIFT | Qt::Key_C,
-        [&] { QGuiApplication::clipboard()->setImage(renderFigure(session.sideBackend(), view, 2000, 300, false)); });
+    add("Copy fi&gure", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [&] {
+        session.aside([&session, shot = view.shot()] {
+            return [&session, image = renderFigure(shot, 2000, 300, false)] {
+                QGuiApplication::clipboard()->setImage(image);
+                Q_EMIT session.notice("Copied the figure");
+            };
+        });
+    });
     add("Copy as comman&d", {}, [&] {
         QGuiApplication::clipboard()->setText(
             text(commandLineOf(withAbsolutePaths(session.results()->settings), "results")));

@@ -201,8 +201,8 @@ void TimingPanel::exportTo(const Path& file) {
         bytes = pages_->currentIndex() == Compared && comparison_
                     ? comparison_->json()
                     : (pages_->currentIndex() == Swept ? sweepJson(sweeps_) : formatTimings(*session_.results()));
-    if (file.extension() == ".png") bytes = pngOf(grab().toImage());
-    session_.write(file, bytes);
+    if (file.extension() == ".png") session_.write(file, [image = grab().toImage()] { return pngOf(image); });
+    else session_.write(file, [bytes] { return bytes; });
 }
 
 } // namespace boldscope::gui

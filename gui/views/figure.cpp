@@ -56,9 +56,9 @@ std::vector<std::pair<int, QRect>> sliceRooms(const Scene& scene, const ViewStat
 
 QString signedText(double value, int digits) { return QString::number(value + 0.0, 'g', digits).replace('-', u'−'); }
 
-void annotatePane(QPainter& painter, const Pane& pane, const Scene& scene, const ViewState& view, double unit,
-                  bool lettered) {
-    const Layout layout = view.framing().layout;
+void annotatePane(QPainter& painter, const Pane& pane, const ViewState::Shot& shot, double unit, bool lettered) {
+    const Scene& scene = shot.scene;
+    const Layout layout = shot.framing.layout;
     const QRectF inner = QRectF(pane.pixels).adjusted(6 * unit, 3 * unit, -6 * unit, -3 * unit);
     painter.setClipRect(pane.pixels);
     // On a plate, since the anatomy behind may be of any brightness.
@@ -79,8 +79,8 @@ void annotatePane(QPainter& painter, const Pane& pane, const Scene& scene, const
     if (layout != Layout::GlassBrain)
         write(Qt::AlignLeft | Qt::AlignTop,
               layout == Layout::Lightbox ? position : QString("%1 = %2").arg("xyz"[pane.plane.axis]).arg(position));
-    if (view.framing().crosshair && layout != Layout::Lightbox) {
-        const Eigen::Vector2d at = pane.plane.pixelOf(view.cursor());
+    if (shot.framing.crosshair && layout != Layout::Lightbox) {
+        const Eigen::Vector2d at = pane.plane.pixelOf(shot.cursor);
         const QPointF centre = pane.pixels.topLeft() + QPointF(std::floor(at.x()) + 0.5, std::floor(at.y()) + 0.5);
         painter.save();
         painter.setPen(QPen(QColor(70, 220, 170, 150), unit));
@@ -115,11 +115,12 @@ double drawColourBar(QPainter& painter, const QRectF& row, const Overlay& overla
 
 } // namespace
 
-Figure drawFigure(Backend& backend, const Scene& scene, const ViewState& view, QSize pixels, double unit,
-                  bool forExport) {
+Figure drawFigure(Backend& backend, const ViewState::Shot& shot, QSize pixels, double unit, bool forExport) {
+    const Scene& scene = shot.scene;
     const QRect area(0, 0, pixels.width(), pixels.height() - qRound(footerPoints * unit));
-    Figure figure{.footer = {0, area.height(), area.width(), pixels.height() - area.height()}, .unit = unit};
-    const ViewState::Framing& framing = view.framing();
+    Figure figure{
+        .shot = shot, .footer = {0, area.height(), area.width(), pixels.height() - area.height()}, .unit = unit};
+    const ViewState::Framing& framing = shot.framing;
     if (scene.layers.empty() || scene.brain.isEmpty() || area.width() < 40 || area.height() < 40) return figure;
     if (framing.layout == Layout::Lightbox) {
         figure.panes = lightboxPanes(backend, scene, framing.axis, area);
@@ -132,7 +133,7 @@ Figure drawFigure(Backend& backend, const Scene& scene, const ViewState& view, Q
             std::max({mmPerPixel, roomFor(scene, axis).x() / room.width(), roomFor(scene, axis).y() / room.height()});
     for (const auto& [axis, room] : rooms) {
         Point centre = scene.brain.center() + framing.pan;
-        centre[axis] = view.cursor()[axis];
+        centre[axis] = shot.cursor[axis];
         const Plane plane(axis, centre, mmPerPixel / framing.zoom, room.width(), room.height(), scene.radiological);
         figure.panes.push_back({room, plane});
     }
@@ -141,15 +142,17 @@ Figure drawFigure(Backend& backend, const Scene& scene, const ViewState& view, Q
     return figure;
 }
 
-void annotate(QPainter& painter, const Figure& figure, const Scene& scene, const ViewState& view) {
+void annotate(QPainter& painter, const Figure& figure) {
+    const ViewState::Shot& shot = figure.shot;
+    const Scene& scene = shot.scene;
     const bool onBlack = scene.background == Colour{};
     QFont font = painter.font();
     font.setPixelSize(qRound(12 * figure.unit));
     painter.setFont(font);
     painter.setPen(onBlack ? QColor(190, 197, 208) : QColor(30, 32, 37));
     for (const Pane& pane : figure.panes) {
-        annotatePane(painter, pane, scene, view, figure.unit,
-                     view.framing().layout != Layout::Lightbox || &pane == figure.panes.data());
+        annotatePane(painter, pane, shot, figure.unit,
+                     shot.framing.layout != Layout::Lightbox || &pane == figure.panes.data());
     }
     QRectF row = QRectF(figure.footer)
                      .adjusted(8 * figure.unit, 2 * figure.unit, -8 * figure.unit, -figure.footer.height() / 2.0);
@@ -164,7 +167,7 @@ void annotate(QPainter& painter, const Figure& figure, const Scene& scene, const
     font.setBold(true);
     painter.setFont(font);
     painter.setPen(onBlack ? Qt::white : Qt::black);
-    write(view.previewTitle().isEmpty() && scene.overlay ? text(scene.overlay->title) : view.previewTitle(), row);
+    write(shot.title, row);
 }
 
 std::string pngOf(const QImage& image) {
@@ -173,12 +176,12 @@ std::string pngOf(const QImage& image) {
     return buffer.data().toStdString();
 }
 
-QImage renderFigure(Backend& backend, const ViewState& view, int width, int dotsPerInch, bool onWhite) {
-    Scene scene = view.scene();
+QImage renderFigure(ViewState::Shot shot, int width, int dotsPerInch, bool onWhite) {
+    Scene& scene = shot.scene;
     scene.background = onWhite ? Colour{255, 255, 255} : Colour{};
-    const Layout layout = view.framing().layout;
-    const Eigen::Vector2d one = layout == Layout::Lightbox ? Plane::extentOf(scene.brain, view.framing().axis)
-                                                           : roomFor(scene, view.framing().axis);
+    const Layout layout = shot.framing.layout;
+    const Eigen::Vector2d one = layout == Layout::Lightbox ? Plane::extentOf(scene.brain, shot.framing.axis)
+                                                           : roomFor(scene, shot.framing.axis);
     double aspect =
         std::max(roomFor(scene, 2).y(), roomFor(scene, 0).y()) / (roomFor(scene, 0).x() + 2 * roomFor(scene, 1).x());
     if (layout == Layout::OneSlice || layout == Layout::Lightbox)
@@ -186,10 +189,10 @@ QImage renderFigure(Backend& backend, const ViewState& view, int width, int dots
     const double unit = width / (layout == Layout::OneSlice ? 560.0 : 760.0);
     QImage image(width, qRound(width * aspect + footerPoints * unit), QImage::Format_RGB32);
     image.fill(onWhite ? Qt::white : Qt::black);
-    const Figure figure = drawFigure(backend, scene, view, image.size(), unit, true);
+    const Figure figure = drawFigure(*makeCpuBackend(), shot, image.size(), unit, true);
     QPainter painter(&image);
     for (const Pane& pane : figure.panes) painter.drawImage(pane.pixels.topLeft(), imageOf(pane.picture));
-    annotate(painter, figure, scene, view);
+    annotate(painter, figure);
     painter.end();
     image.setDotsPerMeterX(qRound(dotsPerInch / 0.0254));
     image.setDotsPerMeterY(image.dotsPerMeterX());

@@ -17,6 +17,7 @@ struct Pane {
 };
 
 struct Figure {
+    ViewState::Shot shot;
     std::vector<Pane> panes;
     QRect spare;     ///< where the 3-D view goes, if anywhere
     QRect footer;    ///< for the colour bar and the legend
@@ -24,11 +25,10 @@ struct Figure {
 };
 
 /// For export, the three slices stand in a row and there is no 3-D view.
-Figure drawFigure(Backend& backend, const Scene& scene, const ViewState& view, QSize pixels, double unit,
-                  bool forExport);
-void annotate(QPainter& painter, const Figure& figure, const Scene& scene, const ViewState& view);
+Figure drawFigure(Backend& backend, const ViewState::Shot& shot, QSize pixels, double unit, bool forExport);
+void annotate(QPainter& painter, const Figure& figure);
 /// A figure for a paper, as high as its layout needs.
-QImage renderFigure(Backend& backend, const ViewState& view, int width, int dotsPerInch, bool onWhite);
+QImage renderFigure(ViewState::Shot shot, int width, int dotsPerInch, bool onWhite);
 
 std::string pngOf(const QImage& image);
 

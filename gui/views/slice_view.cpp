@@ -78,8 +78,8 @@ void SliceView::invalidate() {
 void SliceView::compose() {
     pending_ = false;
     const double ratio = devicePixelRatioF();
-    const auto figure = std::make_shared<const Figure>(
-        drawFigure(session_.sideBackend(), view_.scene(), view_, size() * ratio, ratio, false));
+    const auto figure =
+        std::make_shared<const Figure>(drawFigure(session_.sideBackend(), view_.shot(), size() * ratio, ratio, false));
     Shared<std::vector<Pane>> panes(figure, &figure->panes);
     if (view_.framing().layout == Layout::Lightbox && !panes->empty())
         panes = std::make_shared<const std::vector<Pane>>(1, sheetOf(*panes));
@@ -128,7 +128,7 @@ void SliceView::paintEvent(QPaintEvent* event) {
         return;
     }
     painter.scale(1 / figure_->unit, 1 / figure_->unit);
-    annotate(painter, *figure_, view_.scene(), view_);
+    annotate(painter, *figure_);
 }
 
 const Pane* SliceView::paneAt(QPointF position) const {

@@ -6,6 +6,7 @@
 
 #include <QAbstractButton>
 #include <QApplication>
+#include <QClipboard>
 #include <QDialog>
 #include <QLabel>
 #include <QMessageBox>
@@ -94,6 +95,11 @@ TEST_F(Window, OpenChangeThresholdExportAndReopen) {
     pressAndName(Qt::CTRL | Qt::Key_E, path("out"));
     pressAndName(Qt::CTRL | Qt::SHIFT | Qt::Key_E, path("figure.png"));
     EXPECT_EQ(QImage(text(path("figure.png"))).width(), 2126);
+    window().activateWindow();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(&window()));
+    QTest::keySequence(&slices(), Qt::CTRL | Qt::SHIFT | Qt::Key_C);
+    settle();
+    EXPECT_EQ(QGuiApplication::clipboard()->image().width(), 2000);
     EXPECT_EQ(session().shown()->mask->pack(readImage(fileEnding("out", "c_stat-z_statmap.nii.gz")).values),
               session().shown()->map->z);
 
@@ -176,6 +182,22 @@ TEST_F(Window, AStudyIsSteppedThroughWithItsSettingsKept) {
     QTest::keyClick(&slices(), Qt::Key_F4, Qt::ShiftModifier);
     settle();
     EXPECT_EQ(session().shown()->map->z, first->maps[0].map->z);
+}
+
+TEST_F(Window, AFileThatIsBeingExportedOutlivesTheWindowAndNeverReplacesAnInput) {
+    const std::string run = writeRun();
+    const std::string before = readText(path("sub-01_task-a_events.tsv"));
+    {
+        Driver other;
+        other.drop(run);
+        other.session().write(path("sub-01_task-a_events.tsv"), [] { return "lost"; });
+        other.settle();
+        EXPECT_TRUE(mentions(other.find<QLabel>("banner")->text().toStdString(), "is an input"));
+        other.session().write(path("figure.png"),
+                              [shot = other.view().shot()] { return pngOf(renderFigure(shot, 900, 300, true)); });
+    }
+    EXPECT_EQ(readText(path("sub-01_task-a_events.tsv")), before);
+    EXPECT_EQ(QImage(text(path("figure.png"))).width(), 900);
 }
 
 TEST_F(Window, ClosingWithUnsavedChangesAsksFirst) {

@@ -158,6 +158,8 @@ int main(int count, char** arguments) {
         gui::timeViews(driver);
         gui::timeSettings(driver);
         const QTemporaryDir folder;
+        gui::timeTask(driver, "copy figure",
+                      [&] { QTest::keySequence(&driver.slices(), Qt::CTRL | Qt::SHIFT | Qt::Key_C); });
         gui::timeTask(driver, "export", [&] { driver.session().exportTo(folder.path().toStdString(), ""); });
         return 0;
     });
