@@ -56,6 +56,8 @@ struct Results {
         return mask.geometry.sameGrid(native.geometry) && settings.space == "native" ? native
                                                                                      : NiftiHeader::of(mask.geometry);
     }
+    /// One more of the kind that holds the buffers, for a thread other than the pipeline's.
+    std::shared_ptr<Backend> makeBackend() const { return backendKind == "cpu" ? makeCpuBackend() : makeCudaBackend(); }
     /// From a point of a map to the same point of the runs.
     Transform toRuns(const MapResult& result) const {
         return result.mask.get() == &masked->mask ? Transform::Identity() : anatomy->templateToRun;

@@ -10,12 +10,39 @@ namespace {
 
 constexpr double responseSeconds = 24;
 
-Vector meanColumn(const Buffer<float>& values, const std::vector<Index>& slots) {
-    Vector sum = Vector::Zero(values.rows);
-    for (const Index slot : slots)
-        sum += Eigen::VectorXf::Map(values.readColumn(slot).data(), values.rows).cast<double>();
-    return sum / static_cast<double>(slots.size());
-}
+/// Averages over some voxels of the fitted series.
+class Region {
+public:
+    Region(const Results& results, const MapResult& map, int cluster, const Point& point) {
+        const Mask& fitted = results.masked->mask;
+        if (cluster == 0) {
+            slot_ = fitted.slotAt(results.toRuns(map) * point);
+            return;
+        }
+        // In MNI space, several of the cluster's voxels may fall in one of the run's.
+        const Transform toVoxels = fitted.geometry.toWorld.inverse() * results.toRuns(map);
+        std::vector<float> counts(fitted.geometry.shape.voxels());
+        for (const int slot : map.thresholded->clusters[cluster - 1].slots) {
+            const Index voxel = fitted.geometry.nearest(toVoxels * map.mask->geometry.worldOf(map.mask->voxels[slot]));
+            if (voxel >= 0) ++counts[voxel];
+        }
+        weights_ = fitted.pack(counts);
+        total_ = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+        backend_ = results.makeBackend();
+    }
+
+    bool empty() const { return slot_ < 0 && total_ == 0; }
+    Vector meanOf(const Buffer<float>& values) const {
+        if (slot_ >= 0) return Eigen::VectorXf::Map(values.readColumn(slot_).data(), values.rows).cast<double>();
+        return Vector::Map(weightedSums(*backend_, values, weights_).data(), values.rows) / total_;
+    }
+
+private:
+    Index slot_ = -1;
+    std::vector<float> weights_;
+    double total_ = 0;
+    std::shared_ptr<Backend> backend_;
+};
 
 /// The periodogram, averaged over five neighbouring frequencies and scaled to a mean of 1.
 TimeCourse::Curve spectrumOf(const std::string& name, const Vector& series, double trSeconds) {
@@ -96,18 +123,19 @@ Vector taskPart(const Design& design, const Basis& basis, const Vector& fitted) 
 
 } // namespace
 
-TimeCourse timeCourseOf(const Results& results, std::vector<Index> slots) {
-    std::erase(slots, -1);
-    if (slots.empty() || !results.series) return {};
+TimeCourse timeCourseOf(const Results& results, const MapResult& map, int cluster, const Point& point) {
+    if (!results.series) return {};
+    const Region region(results, map, cluster, point);
+    if (region.empty()) return {};
     TimeCourse course{results.masked->hasBaseline ? "% signal change" : "value"};
     EventAverages averages;
     double start = 0;
     for (std::size_t run = 0; run < results.series->size(); ++run) {
         const Basis& basis = results.modelled->model.bases[run];
         const ScanTimes times = results.plans ? results.plans->runs[run].times() : ScanTimes{1, 1};
-        const Vector raw = meanColumn((*results.series)[run], slots);
+        const Vector raw = region.meanOf((*results.series)[run]);
         const bool whitened = run < results.fits.size() && results.fits[run].filter.given();
-        const Vector filter = whitened ? meanColumn(results.fits[run].filter, slots) : Vector::Ones(1);
+        const Vector filter = whitened ? region.meanOf(results.fits[run].filter) : Vector::Ones(1);
         const Vector fitted = fittedSeries(basis, raw, filter);
         const double scale = results.masked->hasBaseline ? 100 / raw.mean() : 1;
         const Vector task = scale * taskPart(results.designs->runs[run], basis, fitted);

@@ -23,8 +23,8 @@ struct TimeCourse {
     std::string table() const;
 };
 
-/// `slots` are voxels of the fitted series. Safe to call while the pipeline works.
-TimeCourse timeCourseOf(const Results& results, std::vector<Index> slots);
+/// Of one of a map's clusters, counted from 1, or for 0 of the voxel at `point`. Safe to call while the pipeline works.
+TimeCourse timeCourseOf(const Results& results, const MapResult& map, int cluster, const Point& point);
 
 /// When each scan of the series that were searched for transients starts, counting on from run to run.
 std::vector<double> searchedScanSeconds(const Results& results);

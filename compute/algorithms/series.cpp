@@ -3,6 +3,15 @@
 #include <numeric>
 
 namespace boldscope {
+namespace {
+
+Buffer<double> scanMomentsOf(Backend& backend, const Buffer<float>& series, const std::vector<float>& weights) {
+    const auto sums = backend.allocate<double>(2, series.rows);
+    backend.run(ScanMoments{series, backend.upload(weights), sums});
+    return backend.download(sums);
+}
+
+} // namespace
 
 Buffer<float> correctSliceTiming(Backend& backend, const Volumes& run, const SliceTimes& times, double trSeconds,
                                  double referenceSeconds, const std::vector<int>& kept, bool overwrite) {
@@ -29,12 +38,14 @@ MeanAndSpread momentsOver(Backend& backend, const Buffer<float>& series, const s
     return {onHost.readRow(0), onHost.readRow(1)};
 }
 
+std::vector<double> weightedSums(Backend& backend, const Buffer<float>& series, const std::vector<float>& weights) {
+    return scanMomentsOf(backend, series, weights).readRow(0);
+}
+
 GlobalSignals globalSignals(Backend& backend, const Buffer<float>& volumes, const Mask& mask) {
-    const auto sums = backend.allocate<double>(2, volumes.rows);
     const std::vector<float> weights(mask.size(), 1 / static_cast<float>(mask.size()));
-    backend.run(ScanMoments{volumes, backend.upload(mask.unpack(weights).values), sums});
-    const auto onHost = backend.download(sums);
-    GlobalSignals signals{onHost.readRow(0), onHost.readRow(1)};
+    const auto sums = scanMomentsOf(backend, volumes, mask.unpack(weights).values);
+    GlobalSignals signals{sums.readRow(0), sums.readRow(1)};
     const double level = std::reduce(signals.mean.begin(), signals.mean.end()) / static_cast<double>(volumes.rows);
     for (double& value : signals.dvars) value = std::sqrt(value) * (level > 0 ? 1000 / level : 1);
     return signals;

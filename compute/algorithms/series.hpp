@@ -27,6 +27,8 @@ struct GlobalSignals {
     std::vector<double> dvars; ///< the root mean square change from the scan before, with the mask's mean at 1000
 };
 
+/// For each row, the sum of its values by weights that are not negative.
+std::vector<double> weightedSums(Backend& backend, const Buffer<float>& series, const std::vector<float>& weights);
 GlobalSignals globalSignals(Backend& backend, const Buffer<float>& volumes, const Mask& mask);
 
 /// Windows of one size, cut from an image at the given corners, which wrap around its edges. A row each, on the host.

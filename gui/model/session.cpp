@@ -51,9 +51,7 @@ void Session::guarded(const std::function<void()>& action) {
 }
 
 Backend& Session::sideBackend() {
-    const std::string kind = results_ ? results_->backendKind : "cpu";
-    if (!sideBackend_ || sideBackend_->kind() != kind)
-        sideBackend_ = kind == "cpu" ? makeCpuBackend() : makeCudaBackend();
+    if (results_ && sideBackend_->kind() != results_->backendKind) sideBackend_ = results_->makeBackend();
     return *sideBackend_;
 }
 

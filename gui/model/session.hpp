@@ -91,7 +91,7 @@ private:
     std::string focus_;
     Shared<Results> results_;
     Scene scene_;
-    std::shared_ptr<Backend> sideBackend_;
+    std::shared_ptr<Backend> sideBackend_ = makeCpuBackend();
     std::vector<StudyUnit> study_;
     int studyIndex_ = 0;
     Inbox inbox_;

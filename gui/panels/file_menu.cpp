@@ -1,9 +1,9 @@
+#include "app/analysis/time_course.hpp"
 #include "app/io/table.hpp"
 #include "app/output/export.hpp"
 #include "app/output/manifest.hpp"
 #include "app/output/tables.hpp"
 #include "gui/panels/menus.hpp"
-#include "gui/panels/time_course_panel.hpp"
 #include "gui/views/figure.hpp"
 
 #include <QClipboard>
@@ -114,7 +114,9 @@ void addExports(QMenu& file, QMainWindow& window, Session& session, ViewState& v
         });
     });
     toFile("Export time &course…", "time_course.tsv", [&](const Path& path) {
-        session.write(path, [course = currentTimeCourse(session, view)] { return course.table(); });
+        session.write(path, [results = session.results(), cluster = view.selectedCluster(), cursor = view.cursor()] {
+            return timeCourseOf(*results, results->maps[0], cluster, cursor).table();
+        });
     });
     file.addSeparator();
     add("Copy fi&gure", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [&] {

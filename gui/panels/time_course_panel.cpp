@@ -3,8 +3,6 @@
 namespace boldscope::gui {
 namespace {
 
-constexpr Index mostVoxelsAveraged = 500;
-
 std::vector<Plot::Line> linesOf(const std::vector<TimeCourse::Curve>& curves) {
     std::vector<Plot::Line> lines;
     for (const auto& curve : curves) lines.push_back({curve.name, curve.x, curve.y, seriesColour(lines.size())});
@@ -23,29 +21,27 @@ void keepTested(std::vector<TimeCourse::Curve>& conditions, const Modelled& mode
 
 } // namespace
 
-TimeCourse currentTimeCourse(const Session& session, const ViewState& view) {
-    const Results& results = *session.results();
-    const MapResult& shown = *session.shown();
-    const auto slotAt = [&](const Point& world) { return results.masked->mask.slotAt(results.toRuns(shown) * world); };
-    if (view.selectedCluster() == 0) return timeCourseOf(results, {slotAt(view.cursor())});
-    const auto& slots = shown.thresholded->clusters[view.selectedCluster() - 1].slots;
-    std::vector<Index> members;
-    for (std::size_t i = 0; i < slots.size(); i += divideUp(std::ssize(slots), mostVoxelsAveraged))
-        members.push_back(slotAt(shown.mask->geometry.worldOf(shown.mask->voxels[slots[i]])));
-    return timeCourseOf(results, members);
-}
-
 TimeCoursePanel::TimeCoursePanel(Session& session, ViewState& view) : Panel(session, view, CursorToo) {
     setLayout(stack(Qt::Horizontal, {{series_, 5}, {locked_, 3}, {spectrum_, 2}}));
     for (Plot* plot : {series_, locked_, spectrum_}) plot->hide();
 }
 
-void TimeCoursePanel::refresh(const Results& results, const MapResult& shown) {
-    TimeCourse course = currentTimeCourse(session_, view_);
+void TimeCoursePanel::refresh(const Results& /*results*/, const MapResult& /*shown*/) {
+    newestRequest_ = std::make_shared<int>();
+    session_.aside([this, request = std::weak_ptr(newestRequest_), results = session_.results(),
+                    cluster = view_.selectedCluster(), cursor = view_.cursor()] {
+        const TimeCourse course =
+            request.expired() ? TimeCourse() : timeCourseOf(*results, results->maps[0], cluster, cursor);
+        return [=, this] {
+            if (!request.expired()) plot(*results, cluster, course);
+        };
+    });
+}
+
+void TimeCoursePanel::plot(const Results& results, int cluster, TimeCourse course) {
     if (course.eventLocked.size() > Plot::mostInLegend)
-        keepTested(course.eventLocked, *results.modelled, shown.map->name);
-    const std::string source =
-        view_.selectedCluster() > 0 ? "mean of cluster " + std::to_string(view_.selectedCluster()) : "voxel";
+        keepTested(course.eventLocked, *results.modelled, results.maps[0].map->name);
+    const std::string source = cluster > 0 ? "mean of cluster " + std::to_string(cluster) : "voxel";
     series_->display({results.plans ? "seconds" : "subject",
                       course.unit,
                       {{source, course.seconds, course.signal, {170, 178, 190}, !results.plans},

@@ -6,9 +6,6 @@
 
 namespace boldscope::gui {
 
-/// Of the selected cluster, or else of the voxel under the cursor.
-TimeCourse currentTimeCourse(const Session& session, const ViewState& view);
-
 /// The series with its fit, the event-locked average, and the residuals' spectrum.
 class TimeCoursePanel : public Panel {
 public:
@@ -18,6 +15,9 @@ protected:
     void refresh(const Results& results, const MapResult& shown) override;
 
 private:
+    void plot(const Results& results, int cluster, TimeCourse course);
+
+    std::shared_ptr<int> newestRequest_; ///< older ones find theirs gone, and give up
     Plot* series_ = new Plot;
     Plot* locked_ = new Plot;
     Plot* spectrum_ = new Plot;

@@ -1,5 +1,6 @@
 #include "app/analysis/null_check.hpp"
 #include "app/analysis/runner.hpp"
+#include "app/analysis/time_course.hpp"
 #include "app/bench/comparison.hpp"
 #include "app/io/events.hpp"
 #include "app/io/table.hpp"
@@ -136,9 +137,7 @@ TEST_F(Caching, EveryParameterRerunsOnlyItsStagesAndEqualsAFreshRun) {
         const auto expected = splitList(change->stages, " ");
         EXPECT_EQ(stagesThatRan(found), std::set(expected.begin(), expected.end()));
         EXPECT_TRUE(stagesThatRan(pipeline.run({next})).empty());
-        expectSameMaps(found,
-                       Pipeline(Pipeline::Use::Once, found.backendKind == "cpu" ? makeCpuBackend() : makeCudaBackend())
-                           .run({next}));
+        expectSameMaps(found, Pipeline(Pipeline::Use::Once, found.makeBackend()).run({next}));
     }
 }
 
@@ -149,6 +148,27 @@ TEST_F(Workspace, ThePlantedEffectComesBackInPercent) {
     EXPECT_NEAR(tap.map->effect[tap.mask->slotAt(activeAt)], 3, 0.4);
     EXPECT_GT(tap.thresholded->labels[tap.mask->slotAt(activeAt)], 0);
     EXPECT_LT(results.maps[0].thresholded->survivors, 3);
+}
+
+TEST_F(Workspace, AClustersTimeCourseIsTheMeanOfAllItsVoxels) {
+    // Where there is a GPU, a pipeline that runs repeatedly takes it.
+    const Results results =
+        Pipeline(Pipeline::Use::Repeatedly)
+            .run({{.inputs = {writeRun()}, .realign = "off", .fwhm = 0, .contrasts = {"c=constant"}}});
+    const MapResult& map = results.maps[0];
+    const std::vector<int>& slots = map.thresholded->clusters.at(0).slots;
+    ASSERT_GT(slots.size(), 600);
+    const Buffer<float>& scans = results.loaded->runs[0].volumes.scans;
+    const TimeCourse course = timeCourseOf(results, map, 1, Point::Zero());
+    const TimeCourse ofOne = timeCourseOf(results, map, 0, activeAt);
+    ASSERT_EQ(course.raw.size(), scans.rows);
+    for (Index scan = 0; scan < scans.rows; ++scan) {
+        double sum = 0;
+        for (const int slot : slots) sum += scans.row(scan)[map.mask->voxels[slot]];
+        EXPECT_NEAR(course.raw[scan], sum / static_cast<double>(slots.size()), 2e-3);
+        EXPECT_NEAR(ofOne.raw[scan], scans.row(scan)[map.mask->geometry.voxelAt(activeAt)], 2e-3);
+    }
+    EXPECT_TRUE(timeCourseOf(results, map, 0, {900, 0, 0}).raw.empty());
 }
 
 TEST_F(Workspace, EventFilesGoToTheRunsAndConditionsThatTheirNamesGive) {
