@@ -47,6 +47,11 @@ MainWindow::MainWindow() : columns_(new QSplitter), rows_(new QSplitter(Qt::Vert
     connect(&session_, &Session::resultsChanged, this,
             [this] { setWindowTitle(text(session_.results()->loaded->stem) + " – Boldscope"); });
 
+    connect(&session_, &Session::writeEnded, this, [this](bool whole) {
+        closesWhenWritten_ = closesWhenWritten_ && whole;
+        if (!session_.writing() && std::exchange(closesWhenWritten_, false)) close();
+    });
+
     constexpr QSize roomy(1560, 980);
     resize(roomy.boundedTo(screen()->availableSize()));
     if (size() != roomy) setWindowState(Qt::WindowMaximized); // or its title bar would push it off a small screen
@@ -101,6 +106,10 @@ void MainWindow::composePanels() {
         banner->setVisible(!message.isEmpty() && !analysis->hasControlFor(parameter));
         if (!message.isEmpty() && analysis->hasControlFor(parameter)) left->setCurrentWidget(analysis);
     });
+    connect(&session_, &Session::writeEnded, this, [=, failure = QString()](bool whole) mutable {
+        if (!whole) failure = banner->text();
+        else if (banner->text() == failure) banner->hide();
+    });
     // A comparison is for an audience, and gets the whole window.
     const auto giveRoom = [=] {
         for (QWidget* other : std::initializer_list<QWidget*>{left, centre, bottom})
@@ -120,13 +129,15 @@ bool MainWindow::mayLeave() {
                                               QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
     if (answer != QMessageBox::Save) return answer == QMessageBox::Discard;
     if (!saveAnalysisAs(*this, session_, view_)) return false;
-    while (session_.busy())
+    while (session_.writing())
         QApplication::processEvents(QEventLoop::WaitForMoreEvents | QEventLoop::ExcludeUserInputEvents);
     return !session_.unsaved();
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    event->setAccepted(mayLeave());
+    closesWhenWritten_ = session_.writing();
+    if (closesWhenWritten_) Q_EMIT session_.notice("Closing once the files are written");
+    event->setAccepted(!closesWhenWritten_ && mayLeave());
     QSettings store;
     store.setValue("geometry", saveGeometry());
     store.setValue("columns", columns_->saveState());

@@ -35,6 +35,7 @@ private:
     ViewState view_{session_};
     QSplitter* columns_;
     QSplitter* rows_;
+    bool closesWhenWritten_ = false;
 };
 
 } // namespace boldscope::gui

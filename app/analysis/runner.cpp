@@ -79,7 +79,8 @@ void Runner::perform(const Task& task, const std::optional<Settings>& settings, 
             stop.request_stop();
     };
     try {
-        task(pipeline_, {stop.get_token(), progress, listener_.nullSoFar});
+        // A task's null distributions are not those of the map on screen.
+        task(pipeline_, {stop.get_token(), progress, settings ? listener_.nullSoFar : nullptr});
     } catch (const Cancelled&) {
         return;
     } catch (const InputError& error) {

@@ -11,7 +11,6 @@ constexpr int gestureMs = 700;
 } // namespace
 
 Session::Session() {
-    sideThread_.setMaxThreadCount(1);
     const auto finished = [this, scene = Scene()](const Shared<Results>& results) mutable {
         scene = sceneOf(*results, results->maps[0], scene);
         inbox_.post([this, results, scene] {
@@ -120,8 +119,8 @@ void Session::inBackground(std::function<std::function<void()>(Pipeline&, const 
     });
 }
 
-void Session::aside(std::function<std::function<void()>()> work) {
-    sideThread_.start([this, work = std::move(work)] {
+void Session::aside(Lane lane, std::function<std::function<void()>()> work) {
+    sideThreads_.at(static_cast<std::size_t>(lane)).post([this, work = std::move(work)] {
         try {
             inbox_.post(work());
         } catch (const std::exception& error) {

@@ -3,10 +3,10 @@
 #include "app/analysis/runner.hpp"
 #include "app/analysis/study.hpp"
 #include "app/figure/scene.hpp"
-#include "gui/model/inbox.hpp"
+#include "gui/model/worker.hpp"
 
 #include <QElapsedTimer>
-#include <QThreadPool>
+#include <QObject>
 
 namespace boldscope::gui {
 
@@ -26,7 +26,9 @@ public:
     const MapResult* shown() const { return results_ ? results_->maps.data() : nullptr; }
     /// Its scene, with the analysis's own underlay.
     const Scene& scene() const { return scene_; }
-    bool busy() const { return runner_->busy() || sideThread_.activeThreadCount() > 0 || !inbox_.empty(); }
+    bool busy() const { return runner_->busy() || sideThreads_[0].busy() || sideThreads_[1].busy() || !inbox_.empty(); }
+    /// Whether an export or a save has yet to end.
+    bool writing() const { return writes_ > 0; }
     bool unsaved() const { return results_ && settings_ != saved_; }
     /// A back end of the results' kind, for the GUI thread's own small jobs.
     Backend& sideBackend();
@@ -58,8 +60,10 @@ public:
     void write(const Path& file, std::function<std::string()> make);
     /// Runs `work` on the pipeline's thread, and then what it returns on this one.
     void inBackground(std::function<std::function<void()>(Pipeline&, const Monitor&)> work);
+    /// Exports can take seconds, so what the window is waiting to show has a thread of its own.
+    enum class Lane { Display, Export };
     /// The same for work that needs no pipeline. It waits for no analysis, and ends before the session does.
-    void aside(std::function<std::function<void()>()> work);
+    void aside(Lane lane, std::function<std::function<void()>()> work);
 
 Q_SIGNALS:
     void settingsChanged();
@@ -73,6 +77,8 @@ Q_SIGNALS:
     void progressed(const QString& activity, double fraction);
     void nullGrew(const std::vector<float>& maxima, qint64 planned);
     void idle();
+    /// An export or a save has ended; if not `whole`, it failed or was cancelled.
+    void writeEnded(bool whole);
 
 private:
     void change(const Settings& next, const std::string& parameter);
@@ -80,6 +86,8 @@ private:
     void openSaved(const Path& file);
     void openImages(const Settings::List& images, const Settings::List& tables);
 
+    /// The write counts as under way while the flag lives. Whoever finishes it sets the flag.
+    std::shared_ptr<bool> beginWrite(const Path& path);
     void guarded(const std::function<void()>& action);
 
     Settings settings_;
@@ -94,8 +102,9 @@ private:
     std::shared_ptr<Backend> sideBackend_ = makeCpuBackend();
     std::vector<StudyUnit> study_;
     int studyIndex_ = 0;
+    int writes_ = 0;
     Inbox inbox_;
-    QThreadPool sideThread_;
+    std::array<Worker, 2> sideThreads_;
     std::unique_ptr<Runner> runner_;
 };
 

@@ -134,13 +134,27 @@ void Session::openDemo(Settings settings) {
     });
 }
 
+std::shared_ptr<bool> Session::beginWrite(const Path& path) {
+    ++writes_;
+    Q_EMIT notice("Writing " + text(path) + "…");
+    return {new bool(false), [this](const bool* flag) {
+                inbox_.post([this, whole = *flag] {
+                    --writes_;
+                    Q_EMIT writeEnded(whole);
+                });
+                delete flag;
+            }};
+}
+
 void Session::exportTo(const Path& folder, const std::string& view) {
     if (!results_) return;
     // What is on screen is what is exported, also while a control holds a value that was refused.
-    inBackground([this, folder, view, request = Request{results_->settings, {}, shown()->isTransients()}](
-                     Pipeline& pipeline, const Monitor& monitor) {
+    inBackground([this, folder, view, whole = beginWrite(folder),
+                  request = Request{results_->settings, {}, shown()->isTransients()}](Pipeline& pipeline,
+                                                                                      const Monitor& monitor) {
         const Results all = pipeline.withFullTimings(pipeline.run(request, monitor));
         const Facts kept = exportResults(all, pipeline.backend(), {.folder = folder, .report = true, .view = view});
+        *whole = true;
         return [this, folder, kept, settings = request.settings] {
             saved_ = settings;
             Q_EMIT notice("Exported to " + text(folder) +
@@ -150,13 +164,14 @@ void Session::exportTo(const Path& folder, const std::string& view) {
 }
 
 void Session::write(const Path& file, std::function<std::string()> make) {
-    aside([this, file, make = std::move(make), results = results_] {
+    aside(Lane::Export, [this, file, whole = beginWrite(file), make = std::move(make), results = results_] {
         std::error_code absent;
         for (const Path& input : inputFilesOf(*results)) {
             if (std::filesystem::equivalent(input, file, absent))
                 refuse("{} is an input of this analysis, and was not overwritten", file.string());
         }
         writeFileAtomically(file, make());
+        *whole = true;
         return [this, file] { Q_EMIT notice("Saved " + text(file)); };
     });
 }
@@ -168,11 +183,12 @@ void Session::save(const Path& file, const std::string& view) {
         exportTo(file.parent_path(), view);
         return;
     }
-    aside([this, file, view, results = results_] {
+    aside(Lane::Export, [this, file, view, whole = beginWrite(file), results = results_] {
         writeFileAtomically(
             file,
             formatManifest(*results, {.settings = results->settings, .view = view, .inputs = fingerprintsOf(*results)},
                            file.parent_path()));
+        *whole = true;
         return [this, file, results] {
             saved_ = results->settings;
             Q_EMIT notice("Saved " + text(file));

@@ -35,7 +35,6 @@ public:
     /// The analysis with the user's layers and style, or else the preview.
     const Scene& scene() const { return preview_ ? *preview_ : scene_; }
     const Scene& ownScene() const { return scene_; }
-    const QString& previewTitle() const { return previewTitle_; }
     const Framing& framing() const { return framing_; }
     const Point& cursor() const { return cursor_; }
     /// The cluster, from 1, whose mean series is plotted; 0 for the cursor's voxel.

@@ -3,6 +3,7 @@
 #include "app/output/export.hpp"
 #include "app/output/manifest.hpp"
 #include "app/output/tables.hpp"
+#include "compute/core/error.hpp"
 #include "gui/panels/menus.hpp"
 #include "gui/views/figure.hpp"
 
@@ -115,12 +116,14 @@ void addExports(QMenu& file, QMainWindow& window, Session& session, ViewState& v
     });
     toFile("Export time &course…", "time_course.tsv", [&](const Path& path) {
         session.write(path, [results = session.results(), cluster = view.selectedCluster(), cursor = view.cursor()] {
-            return timeCourseOf(*results, results->maps[0], cluster, cursor).table();
+            const TimeCourse course = timeCourseOf(*results, results->maps[0], cluster, cursor);
+            if (course.raw.empty()) refuse("No series was fitted at the cursor, so there is no time course to export.");
+            return course.table();
         });
     });
     file.addSeparator();
     add("Copy fi&gure", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [&] {
-        session.aside([&session, shot = view.shot()] {
+        session.aside(Session::Lane::Export, [&session, shot = view.shot()] {
             return [&session, image = renderFigure(shot, 2000, 300, false)] {
                 QGuiApplication::clipboard()->setImage(image);
                 Q_EMIT session.notice("Copied the figure");

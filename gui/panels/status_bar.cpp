@@ -9,8 +9,8 @@ namespace {
 
 std::string readout(const Results& results, const MapResult& shown, const Point& cursor) {
     const Geometry& grid = shown.mask->geometry;
-    std::string line = fmt::format("{}({:.0f}, {:.0f}, {:.0f}) mm", grid.space == Space::Mni ? "MNI " : "", cursor.x(),
-                                   cursor.y(), cursor.z());
+    const Eigen::Vector3i mm = cursor.array().round().cast<int>(); // halves as on the slices and in the table
+    std::string line = fmt::format("{}({}, {}, {}) mm", grid.space == Space::Mni ? "MNI " : "", mm.x(), mm.y(), mm.z());
     if (const Index voxel = grid.voxelAt(cursor); voxel >= 0)
         line +=
             fmt::format("    voxel {}, {}, {}", grid.place(voxel).x(), grid.place(voxel).y(), grid.place(voxel).z());

@@ -40,6 +40,10 @@ ThresholdBar::ThresholdBar(Session& session)
     connect(&session, &Session::nullGrew, this, [this](const std::vector<float>& maxima, qint64 planned) {
         slider_->display(maxima, quantile(maxima, 1 - thresholdOf(session_.settings()).level), false,
                          QString("null maxima, %1 of %2").arg(maxima.size()).arg(planned));
+        showsUnfinishedNull_ = true;
+    });
+    connect(&session, &Session::idle, this, [this] {
+        if (showsUnfinishedNull_ && session_.results()) showResults(); // it was cancelled
     });
     showSettings();
 }
@@ -53,6 +57,7 @@ void ThresholdBar::showSettings() {
 }
 
 void ThresholdBar::showResults() {
+    showsUnfinishedNull_ = false;
     const MapResult& shown = *session_.shown();
     if (shown.permutation) {
         const auto& maxima = shown.permutation->null.maxima;

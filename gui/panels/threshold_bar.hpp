@@ -24,6 +24,7 @@ private:
     HistogramSlider* slider_;
     QComboBox* method_;
     QLineEdit* level_;
+    bool showsUnfinishedNull_ = false;
 };
 
 } // namespace boldscope::gui

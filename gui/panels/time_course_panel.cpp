@@ -28,8 +28,8 @@ TimeCoursePanel::TimeCoursePanel(Session& session, ViewState& view) : Panel(sess
 
 void TimeCoursePanel::refresh(const Results& /*results*/, const MapResult& /*shown*/) {
     newestRequest_ = std::make_shared<int>();
-    session_.aside([this, request = std::weak_ptr(newestRequest_), results = session_.results(),
-                    cluster = view_.selectedCluster(), cursor = view_.cursor()] {
+    session_.aside(Session::Lane::Display, [this, request = std::weak_ptr(newestRequest_), results = session_.results(),
+                                            cluster = view_.selectedCluster(), cursor = view_.cursor()] {
         const TimeCourse course =
             request.expired() ? TimeCourse() : timeCourseOf(*results, results->maps[0], cluster, cursor);
         return [=, this] {

@@ -4,7 +4,6 @@
 
 #include <QMouseEvent>
 #include <QPainter>
-#include <QTimer>
 #include <vtkCamera.h>
 #include <vtkImageActor.h>
 #include <vtkImageData.h>
@@ -77,7 +76,7 @@ void SliceView::invalidate() {
 
 void SliceView::compose() {
     pending_ = false;
-    const double ratio = devicePixelRatioF();
+    const double ratio = composedRatio_ = devicePixelRatioF();
     const auto figure =
         std::make_shared<const Figure>(drawFigure(session_.sideBackend(), view_.shot(), size() * ratio, ratio, false));
     Shared<std::vector<Pane>> panes(figure, &figure->panes);
@@ -115,6 +114,7 @@ void SliceView::resizeEvent(QResizeEvent* event) {
 }
 
 void SliceView::paintEvent(QPaintEvent* event) {
+    if (composedRatio_ != devicePixelRatioF()) invalidate(); // it has moved to another screen
     VtkWidget::paintEvent(event);
     QPainter painter(this);
     if (figure_->panes.empty()) {

@@ -44,6 +44,7 @@ private:
     Shared<std::vector<Pane>> staged_; ///< VTK reads their pixels in place
     QWidget* brain_;
     bool pending_ = false;
+    double composedRatio_ = 0;
     std::optional<std::pair<QRect, Plane>> grabbed_;
     QPointF lastPosition_;
     int wheelRemainder_ = 0;

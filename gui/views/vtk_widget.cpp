@@ -1,36 +1,21 @@
 #include "gui/views/vtk_widget.hpp"
 
 #include <QPainter>
-#include <QThread>
-#include <future>
 
 namespace boldscope::gui {
+namespace {
 
 /// There is only one, since VTK's fonts and its table of OpenGL functions are global.
-struct VtkWidget::DrawingThread {
-    DrawingThread() {
-        inbox.moveToThread(&thread);
-        thread.start();
-    }
-    DrawingThread(const DrawingThread&) = delete;
-    DrawingThread& operator=(const DrawingThread&) = delete;
-    ~DrawingThread() {
-        thread.quit();
-        thread.wait();
-    }
+std::shared_ptr<Worker> drawingThread() {
+    static std::weak_ptr<Worker> running;
+    auto one = running.expired() ? std::make_shared<Worker>() : running.lock();
+    running = one;
+    return one;
+}
 
-    static std::shared_ptr<DrawingThread> shared() {
-        static std::weak_ptr<DrawingThread> running;
-        auto one = running.expired() ? std::make_shared<DrawingThread>() : running.lock();
-        running = one;
-        return one;
-    }
+} // namespace
 
-    QThread thread;
-    Inbox inbox;
-};
-
-VtkWidget::VtkWidget(QWidget* parent) : QWidget(parent), thread_(DrawingThread::shared()) {
+VtkWidget::VtkWidget(QWidget* parent) : QWidget(parent), thread_(drawingThread()) {
     setAttribute(Qt::WA_OpaquePaintEvent);
 }
 
@@ -38,17 +23,13 @@ VtkWidget::~VtkWidget() { stopDrawing(); }
 
 void VtkWidget::stopDrawing() {
     ++newestRequest_;
-    const auto released = std::make_shared<std::promise<void>>();
-    thread_->inbox.post([this, released] {
-        canvas_.releaseContext();
-        released->set_value();
-    });
-    released->get_future().wait();
+    thread_->post([this] { canvas_.releaseContext(); });
+    thread_->finish();
 }
 
 void VtkWidget::ask(std::function<Action()> question) {
     ++unanswered_;
-    thread_->inbox.post([this, question = std::move(question)] {
+    thread_->post([this, question = std::move(question)] {
         answers_.post([this, answer = question()] {
             --unanswered_;
             if (answer) answer();
@@ -57,7 +38,7 @@ void VtkWidget::ask(std::function<Action()> question) {
 }
 
 void VtkWidget::redraw(Action change, Action shown) {
-    thread_->inbox.post([this, change = std::move(change), shown = std::move(shown)] {
+    thread_->post([this, change = std::move(change), shown = std::move(shown)] {
         change();
         whenShown_ = shown;
     });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gui/model/inbox.hpp"
+#include "gui/model/worker.hpp"
 #include "gui/views/canvas.hpp"
 
 #include <QWidget>
@@ -35,11 +35,9 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    struct DrawingThread;
-
     void requestPicture();
 
-    std::shared_ptr<DrawingThread> thread_;
+    std::shared_ptr<Worker> thread_;
     Inbox answers_;
     int unanswered_ = 0;
     Canvas canvas_;

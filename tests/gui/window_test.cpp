@@ -160,7 +160,7 @@ TEST_F(Window, TablesPlotsAndThe3dViewLeadToTheirPlaces) {
     chooseTab("bottom", 2);
     QTest::mouseClick(find("motion"), Qt::LeftButton, {}, {find("motion")->width() - 1, 20});
     settle();
-    EXPECT_TRUE(view().previewTitle().startsWith("Scan 59"));
+    EXPECT_TRUE(slices().figure().shot.title.startsWith("Scan 59"));
     chooseTab("bottom", 3);
     EXPECT_TRUE(session().shown()->isTransients());
     chooseTab("bottom", 0);
@@ -184,19 +184,23 @@ TEST_F(Window, AStudyIsSteppedThroughWithItsSettingsKept) {
     EXPECT_EQ(session().shown()->map->z, first->maps[0].map->z);
 }
 
-TEST_F(Window, AFileThatIsBeingExportedOutlivesTheWindowAndNeverReplacesAnInput) {
-    const std::string run = writeRun();
-    const std::string before = readText(path("sub-01_task-a_events.tsv"));
-    {
-        Driver other;
-        other.drop(run);
-        other.session().write(path("sub-01_task-a_events.tsv"), [] { return "lost"; });
-        other.settle();
-        EXPECT_TRUE(mentions(other.find<QLabel>("banner")->text().toStdString(), "is an input"));
-        other.session().write(path("figure.png"),
-                              [shot = other.view().shot()] { return pngOf(renderFigure(shot, 900, 300, true)); });
-    }
-    EXPECT_EQ(readText(path("sub-01_task-a_events.tsv")), before);
+TEST_F(Window, ClosingWaitsForExportsAndIsCalledOffIfOneFails) {
+    drop(writeRun());
+    const Path events = path("sub-01_task-a_events.tsv");
+    const std::string before = readText(events);
+    session().write(events, [] { return "lost"; });
+    EXPECT_FALSE(window().close());
+    settle();
+    EXPECT_TRUE(mentions(find<QLabel>("banner")->text().toStdString(), "is an input"));
+    EXPECT_TRUE(find("banner")->isVisible());
+    EXPECT_EQ(readText(events), before);
+
+    session().exportTo(path("out"), "");
+    session().write(path("figure.png"), [shot = view().shot()] { return pngOf(renderFigure(shot, 900, 300, true)); });
+    EXPECT_FALSE(window().close());
+    settle();
+    EXPECT_FALSE(window().isVisible());
+    EXPECT_FALSE(readManifest(path("out/analysis.json")).outputs.empty());
     EXPECT_EQ(QImage(text(path("figure.png"))).width(), 900);
 }
 
