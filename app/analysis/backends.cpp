@@ -20,7 +20,8 @@ std::string whyNoGpu() {
 }
 
 // The costs are rough, per value and thread. They only choose a back end, and are never shown.
-bool endsBeforeCudaStarts(const Loaded& loaded, const Settings& settings) {
+bool isWorthStartingCuda(const Loaded& loaded, const Settings& settings) {
+    if (settings.savedFromGpu) return true;
     constexpr double cudaStartSeconds = 0.25;
     double values = 0;
     for (const Run& run : loaded.runs) values += static_cast<double>(run.scans * run.header.geometry.shape.voxels());
@@ -35,7 +36,7 @@ bool endsBeforeCudaStarts(const Loaded& loaded, const Settings& settings) {
     if (!settings.anat.empty() || settings.space != "native") seconds += 1;
     // CUDA starts while the files are read, and takes a moment to end, too. Threads help less than in proportion.
     const int threads = std::min(settings.threads.value_or(availableThreads()), availableThreads());
-    return seconds / std::pow(threads, 0.7) < std::max(cudaStartSeconds - values * 5e-9, 0.0) + 0.1;
+    return seconds / std::pow(threads, 0.7) >= std::max(cudaStartSeconds - values * 5e-9, 0.0) + 0.1;
 }
 
 ChosenBackend chooseBackend(const Settings& settings, bool wantsGpu) {

@@ -12,8 +12,8 @@ const std::shared_future<void>& cudaStarted();
 /// Why there is no usable GPU; empty if there is one. Waits for CUDA to start.
 std::string whyNoGpu();
 
-/// Whether the CPU would finish a job in about the time that CUDA takes to start, going by its size.
-bool endsBeforeCudaStarts(const Loaded& loaded, const Settings& settings);
+/// Whether a single analysis should wait for CUDA to start: not if the CPU would finish in about that time.
+bool isWorthStartingCuda(const Loaded& loaded, const Settings& settings);
 
 struct ChosenBackend {
     std::shared_ptr<Backend> backend;

@@ -91,7 +91,7 @@ void Pipeline::Pass::load() {
             if (pipeline_.use_ == Use::Once) repetitionTime(loaded.runs[0], settings_, unused);
         }
         const bool wantsGpu =
-            settings_.backend == "cuda" || (settings_.backend == "auto" && !endsBeforeCudaStarts(loaded, settings_));
+            settings_.backend == "cuda" || (settings_.backend == "auto" && isWorthStartingCuda(loaded, settings_));
         if (wantsGpu && !pipeline_.backendFixed_) cudaStarted(); // while the files are read
         std::future<void> atlas; // if it cannot be read, the stage that needs it says so
         if (loaded.runs[0].header.geometry.space == Space::Mni && settings_.atlas.empty())
@@ -116,7 +116,7 @@ void Pipeline::Pass::chooseBackend() {
     const std::tuple wanted{settings_.backend, settings_.threads, loaded_.number};
     if (!pipeline_.backendFixed_ && (!pipeline_.chosen_.backend || pipeline_.chosenFor_ != wanted)) {
         // A window refits many times, so there the GPU's start always pays.
-        const bool worthStarting = pipeline_.use_ == Use::Repeatedly || !endsBeforeCudaStarts(*loaded_, settings_);
+        const bool worthStarting = pipeline_.use_ == Use::Repeatedly || isWorthStartingCuda(*loaded_, settings_);
         pipeline_.chosen_ = boldscope::chooseBackend(settings_, settings_.backend == "cuda" ||
                                                                     (settings_.backend == "auto" && worthStarting));
         pipeline_.chosenFor_ = wanted;

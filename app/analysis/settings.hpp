@@ -74,6 +74,7 @@ struct Settings {
 
     std::string backend = "auto";
     std::optional<int> threads;
+    bool savedFromGpu = false; ///< no parameter: `auto` then takes the GPU again, since back ends round differently
 
     double cutoffSeconds() const { return highPass.value_or(128); }
     bool operator==(const Settings&) const = default;

@@ -75,6 +75,7 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
     if (command == commandNames.end()) refuse("has the unknown command {}", json.at("command").dump());
     saved.settings.job = static_cast<Job>(command - commandNames.begin());
     saved.settings.inputs = textsIn(json.at("inputs"));
+    saved.settings.savedFromGpu = json.value("ran_on", "") == "cuda";
     for (const auto& [name, value] : json.at("settings").items())
         parameterNamed(name).write(saved.settings, textsIn(value));
 
@@ -159,6 +160,7 @@ std::string formatManifest(const Results& results, const SavedAnalysis& saved, c
               {"command", commandNames.at(static_cast<std::size_t>(settings.job))},
               {"kind", saved.kind},
               {"stem", saved.stem},
+              {"ran_on", results.backendKind},
               {"inputs", settings.inputs}};
     for (const Parameter& parameter : parameters()) {
         if (parameter.appliesTo(settings.job)) json["settings"][parameter.name] = valueOf(parameter, settings);

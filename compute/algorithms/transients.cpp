@@ -2,6 +2,7 @@
 
 #include "compute/algorithms/distributions.hpp"
 #include "compute/algorithms/linear_algebra.hpp"
+#include "compute/algorithms/series.hpp"
 #include "compute/core/parallel.hpp"
 #include "compute/math/autoregression.hpp"
 
@@ -46,31 +47,45 @@ Buffer<float> conspicuousStretches(const Buffer<float>& best) {
 
 double logExceedances(double score) { return std::log(std::max(score, 1.0)) - std::pow(std::max(score, 1.0), 2) / 2; }
 
-/// The best score exceeds s with probability 1 − exp(−K s exp(−s²/2)), the form for a scan statistic's peaks. This
-/// finds log K, by searching simulated noise that has the given autocorrelation.
-double logSearchSize(Backend& backend, const Eigen::MatrixXf& innovations, const std::vector<float>& correlation,
-                     Index scans, int widths) {
+/// Noise with a given autocorrelation, on the host, and what a search of it needs.
+struct SimulatedNoise {
+    Buffer<float> series;
+    Buffer<float> correlation;
+    Buffer<float> squares;
+};
+
+SimulatedNoise colouredNoise(const Eigen::MatrixXf& innovations, const std::vector<float>& correlation, Index scans) {
     const int order = static_cast<int>(correlation.size());
+    const SimulatedNoise made{hostBuffer(scans, simulatedSeries), hostBuffer(order, simulatedSeries),
+                              hostBuffer(1, simulatedSeries)};
     std::vector<float> memory(Index{2 * order + 1} * math::Number<float>::scratchStride);
     const math::Scratch<float> lags{memory.data()};
-    const auto profile = hostBuffer(order, simulatedSeries);
     for (int lag = 0; lag < order; ++lag) {
         lags.set(lag, correlation[lag]);
-        std::ranges::fill(rowOf<float>(profile, lag), correlation[lag]);
+        std::ranges::fill(rowOf<float>(made.correlation, lag), correlation[lag]);
     }
     math::fitFilter(lags, order, lags.from(order));
     Eigen::VectorXf past(order);
     for (int i = 0; i < order; ++i) past[i] = -lags[2 * order - i];
 
-    Eigen::MatrixXf noise = innovations;
-    for (Index scan = order; scan < noise.cols(); ++scan)
-        noise.col(scan) += noise.middleCols(scan - order, order) * past;
-    const auto series = hostBuffer(scans, simulatedSeries);
-    const auto squares = hostBuffer(1, simulatedSeries);
-    Eigen::VectorXf::Map(squares.data, simulatedSeries) = noise.rightCols(scans).rowwise().squaredNorm();
-    for (Index scan = 0; scan < scans; ++scan)
-        std::copy_n(noise.rightCols(scans).col(scan).data(), simulatedSeries, series.row(scan));
-    auto scores = search(backend, backend.upload(series), backend.upload(profile), backend.upload(squares), widths)
+    constexpr Index together = 128; // their past then stays in the first-level cache
+    parallelFor(simulatedSeries / together, [&](Index part) {
+        const Index first = part * together;
+        Eigen::MatrixXf noise = innovations.middleRows(first, together);
+        for (Index scan = order; scan < noise.cols(); ++scan)
+            noise.col(scan).noalias() += noise.middleCols(scan - order, order) * past;
+        Eigen::VectorXf::Map(made.squares.data + first, together) = noise.rightCols(scans).rowwise().squaredNorm();
+        for (Index scan = 0; scan < scans; ++scan)
+            std::copy_n(noise.rightCols(scans).col(scan).data(), together, made.series.row(scan) + first);
+    });
+    return made;
+}
+
+/// The best score exceeds s with probability 1 − exp(−K s exp(−s²/2)), the form for a scan statistic's peaks. This
+/// finds log K, by searching the noise.
+double logSearchSize(Backend& backend, const SimulatedNoise& noise, int widths) {
+    auto scores = search(backend, backend.upload(noise.series), backend.upload(noise.correlation),
+                         backend.upload(noise.squares), widths)
                       .best.readRow(2);
     for (float& score : scores) score = std::abs(score);
     return std::log(-std::log1p(-calibrationTail)) - logExceedances(quantile(scores, 1 - calibrationTail));
@@ -81,7 +96,7 @@ std::vector<double> logSearchSizes(Backend& backend, const Buffer<float>& correl
     const Index voxels = correlation.columns;
     std::vector<float> slowness(voxels);
     for (Index lag = 0; lag < std::min<Index>(3, correlation.rows); ++lag) {
-        std::ranges::transform(slowness, rowOf<float>(correlation, lag), slowness.begin(), std::plus<>());
+        std::ranges::transform(slowness, backend.downloadRow(correlation, lag), slowness.begin(), std::plus<>());
     }
     std::vector<int> ranked;
     for (Index voxel = 0; voxel < voxels; voxel += 1 + voxels / 8192) ranked.push_back(static_cast<int>(voxel));
@@ -96,13 +111,16 @@ std::vector<double> logSearchSizes(Backend& backend, const Buffer<float>& correl
     const Index members = divideUp(std::ssize(ranked), 20);
     for (int i = 0; i < colourClasses; ++i) {
         const auto own = std::span(ranked).subspan(i * (std::ssize(ranked) - members) / (colourClasses - 1), members);
+        std::vector<std::array<int, 2>> corners;
+        for (const int voxel : own) corners.push_back({voxel, 0});
+        const auto profiles = gatherWindows(backend, correlation, corners, 1, static_cast<int>(correlation.rows));
         std::vector<float> mean(correlation.rows);
-        for (const int voxel : own) {
+        for (Index member = 0; member < members; ++member) {
             for (Index lag = 0; lag < correlation.rows; ++lag)
-                mean[lag] += correlation.row(lag)[voxel] / static_cast<float>(members);
+                mean[lag] += profiles.row(member)[lag] / static_cast<float>(members);
         }
         centres[i] = slowness[own[members / 2]];
-        sizes[i] = logSearchSize(backend, innovations, mean, scans, widths);
+        sizes[i] = logSearchSize(backend, colouredNoise(innovations, mean, scans), widths);
     }
     std::vector<double> result(voxels);
     std::ranges::transform(slowness, result.begin(), [&](double value) {
@@ -132,7 +150,7 @@ Transients findTransients(Backend& backend, const Buffer<float>& residuals, cons
         if (!skipped.given()) break;
     }
 
-    const auto sizes = logSearchSizes(backend, backend.download(correlation), residuals.rows, widths);
+    const auto sizes = logSearchSizes(backend, correlation, residuals.rows, widths);
     Transients result{found.best.readRow(2),      found.best.readRow(0),      found.best.readRow(1),
                       std::vector<float>(voxels), std::vector<float>(voxels), found.scales};
     parallelFor(voxels, [&](Index voxel) {

@@ -285,7 +285,7 @@ TEST_F(Workspace, TwoContrastsAreRefusedAsOneSampleAlsoOnceTheyAreLoaded) {
 
 TEST_F(Workspace, AMapThatIsMadeAloneEqualsTheOneMadeWithTheRest) {
     const Settings settings{.inputs = {writeRun()}, .threshold = "perm-mass:0.1", .permutations = 30};
-    const Results all = Pipeline(Pipeline::Use::Once).run({.settings = settings, .transients = true});
+    const Results all = Pipeline(Pipeline::Use::Repeatedly).run({.settings = settings, .transients = true});
     Pipeline pipeline(Pipeline::Use::Repeatedly);
     for (const auto& [focus, index] : {std::pair("tap", 1), {transientsName, 2}, {"look", 0}, {"nosuch", 0}}) {
         const Results alone = pipeline.run({settings, focus});

@@ -105,6 +105,10 @@ TEST_F(Window, OpenChangeThresholdExportAndReopen) {
 
     EXPECT_TRUE(mentions(readText(path("out/report.html")), "read and inflate"));
 
+    ASSERT_EQ(cli({"analyze", "--settings", path("out/analysis.json"), "--out", path("again")}).status, 0);
+    EXPECT_EQ(readImage(fileEnding("again", "c_stat-z_statmap.nii.gz")).values,
+              readImage(fileEnding("out", "c_stat-z_statmap.nii.gz")).values);
+
     Driver second;
     second.drop(path("out/analysis.json"));
     EXPECT_EQ(second.session().shown()->map->z, session().shown()->map->z);
