@@ -56,8 +56,8 @@ struct SimulatedNoise {
 
 SimulatedNoise colouredNoise(const Eigen::MatrixXf& innovations, const std::vector<float>& correlation, Index scans) {
     const int order = static_cast<int>(correlation.size());
-    const SimulatedNoise made{hostBuffer(scans, simulatedSeries), hostBuffer(order, simulatedSeries),
-                              hostBuffer(1, simulatedSeries)};
+    SimulatedNoise made{hostBuffer(scans, simulatedSeries), hostBuffer(order, simulatedSeries),
+                        hostBuffer(1, simulatedSeries)};
     std::vector<float> memory(Index{2 * order + 1} * math::Number<float>::scratchStride);
     const math::Scratch<float> lags{memory.data()};
     for (int lag = 0; lag < order; ++lag) {
