@@ -19,6 +19,7 @@ set(CMAKE_UNITY_BUILD ON CACHE BOOL "")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 8 CACHE STRING "")
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wno-missing-field-initializers;-Werror>")
 include(GNUInstallDirs)
+include(packaging/layers.cmake)
 
 add_subdirectory(compute)
 add_subdirectory(app)

@@ -16,15 +16,25 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${report_style})
 file(READ ${report_style} css)
 file(CONFIGURE OUTPUT report_style.inc CONTENT "R\"css(${css})css\"" @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS io/*.cpp analysis/*.cpp figure/*.cpp output/*.cpp bench/*.cpp cli/*.cpp)
-list(FILTER sources EXCLUDE REGEX "cli/main.cpp$")
-add_library(boldscope_app STATIC ${sources})
-target_include_directories(boldscope_app SYSTEM PRIVATE ${NIFTI_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(boldscope_app PRIVATE
-  BOLDSCOPE_VERSION="${PROJECT_VERSION}" BOLDSCOPE_TEMPLATE_FOLDER="${BOLDSCOPE_TEMPLATE_FOLDER}")
-target_link_libraries(boldscope_app
-  PUBLIC boldscope_compute CLI11::CLI11 nlohmann_json::nlohmann_json
-  PRIVATE PNG::PNG ZLIB::ZLIB ${NIFTI_LIBRARY} ${ISAL_LIBRARY} ${CSV_LIBRARY} ${UTF8_LIBRARY})
+add_layer(engine FOLDERS engine ABOVE core)
+add_layer(io FOLDERS io ABOVE engine registration)
+add_layer(study FOLDERS study ABOVE io)
+add_layer(simulation FOLDERS simulation ABOVE io)
+add_layer(steps FOLDERS steps ABOVE study inference)
+add_layer(workflows FOLDERS workflows ABOVE steps)
+add_layer(report FOLDERS report ABOVE workflows)
+add_layer(bench FOLDERS bench ABOVE report simulation)
+add_layer(cli FOLDERS cli ABOVE bench)
+
+target_link_libraries(boldscope_engine PRIVATE ZLIB::ZLIB ${ISAL_LIBRARY})
+target_include_directories(boldscope_io SYSTEM PRIVATE ${NIFTI_INCLUDE})
+target_compile_definitions(boldscope_io PRIVATE BOLDSCOPE_TEMPLATE_FOLDER="${BOLDSCOPE_TEMPLATE_FOLDER}")
+target_link_libraries(boldscope_io
+  PUBLIC nlohmann_json::nlohmann_json PRIVATE ${NIFTI_LIBRARY} ${ISAL_LIBRARY} ${CSV_LIBRARY} ${UTF8_LIBRARY})
+target_include_directories(boldscope_report SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(boldscope_report PRIVATE BOLDSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(boldscope_report PRIVATE PNG::PNG)
+target_link_libraries(boldscope_cli PUBLIC CLI11::CLI11)
 
 add_executable(boldscope-cli cli/main.cpp)
-target_link_libraries(boldscope-cli PRIVATE boldscope_app)
+target_link_libraries(boldscope-cli PRIVATE boldscope_cli)

@@ -1,8 +1,9 @@
-#include "app/analysis/info.hpp"
 #include "app/cli/options.hpp"
-#include "app/output/manifest.hpp"
+#include "app/report/manifest.hpp"
+#include "app/workflows/loading.hpp"
 #include "compute/core/error.hpp"
-#include "gui/main_window.hpp"
+#include "gui/model/opening.hpp"
+#include "gui/window/main_window.hpp"
 
 #include <QApplication>
 #include <QTimer>
@@ -14,7 +15,7 @@ using namespace boldscope;
 /// Saves the window once the work has ended and the panels have caught up, and exits: with 2 if there was a problem.
 void screenshotWhenDone(gui::MainWindow& window, const QString& file) {
     auto* settled = new QTimer(&window);
-    QObject::connect(&window.session(), &gui::Session::problem, settled, [=](const QString& message) {
+    QObject::connect(&window.session().messages, &gui::Messages::problem, settled, [=](const QString& message) {
         settled->setProperty("status", message.isEmpty() ? 0 : 2);
         if (!message.isEmpty()) fmt::print(stderr, "boldscope: {}\n", message.toStdString());
     });
@@ -35,14 +36,14 @@ int run(int count, char** arguments) {
     const CLI::Option* demo = program.add_flag("--demo")->description("Opens a simulated run.");
     program.add_option("--screenshot", screenshot, "Waits for the analysis, saves the whole window and exits.")
         ->type_name("PNG");
-    const SettingsOptions options(program, {Job::Analyze, Job::Threshold, Job::Group});
+    const SettingsOptions options(program, workflows());
     try {
         program.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
         return program.exit(error) == 0 ? 0 : 2;
     }
-    const Settings settings = options.settings({});
-    if (settings.backend != "cpu") cudaStarted(); // while the window opens
+    const Settings settings = gui::withMap(options.settings({}));
+    if (settings.of<ComputeOptions>().processor != Processor::Cpu) cudaStarted(); // while the window opens
 
     int ownCount = 1;
     const QApplication application(ownCount, arguments);
@@ -52,11 +53,11 @@ int run(int count, char** arguments) {
     gui::Session& session = window.session();
     Settings blank = settings;
     if (!files.empty()) blank.inputs.clear();
-    session.start(blank);
+    session.document.start(blank);
     QStringList paths;
     for (const std::string& file : files) paths << gui::text(file);
-    if (demo->count() > 0) session.openDemo(settings);
-    else session.open(paths);
+    if (demo->count() > 0) openDemo(session, settings);
+    else openFiles(session, paths);
     if (!options.savedFile().empty() && files.empty())
         window.view().restore(gui::text(readManifest(options.savedFile()).view));
     window.show();

@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 add_compile_options(-O1)
+include_directories(${PROJECT_SOURCE_DIR})
 
 function(add_suite name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*_test.cpp)
@@ -9,16 +10,17 @@ function(add_suite name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
-add_suite(compute boldscope_compute GTest::gtest_main)
+add_suite(compute boldscope_registration boldscope_inference GTest::gtest_main)
 target_sources(boldscope-compute-tests PRIVATE compute/every_backend.cpp reference/textbook.cpp)
 
 add_library(boldscope_workspace STATIC app/workspace.cpp)
-target_link_libraries(boldscope_workspace PUBLIC boldscope_app GTest::gtest)
+target_link_libraries(boldscope_workspace PUBLIC boldscope_cli GTest::gtest)
 add_suite(app boldscope_workspace GTest::gtest_main)
+target_compile_definitions(boldscope-app-tests PRIVATE BOLDSCOPE_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_include_directories(boldscope-app-tests SYSTEM PRIVATE ${NIFTI_INCLUDE})
 
 add_executable(boldscope-validate measure/validate.cpp)
-target_link_libraries(boldscope-validate PRIVATE boldscope_app)
+target_link_libraries(boldscope-validate PRIVATE boldscope_cli)
 
 if(BOLDSCOPE_GUI)
   find_package(Qt6 REQUIRED COMPONENTS Test)

@@ -1,12 +1,12 @@
 #include "app/bench/cases.hpp"
 
-#include "app/analysis/anatomy.hpp"
-#include "app/analysis/simulation.hpp"
 #include "app/bench/measure.hpp"
 #include "app/io/standard_space.hpp"
-#include "compute/algorithms/brain_mask.hpp"
-#include "compute/algorithms/coregistration.hpp"
-#include "compute/algorithms/permutation.hpp"
+#include "app/simulation/simulation.hpp"
+#include "compute/inference/permutation.hpp"
+#include "compute/preprocess/brain_mask.hpp"
+#include "compute/registration/coregistration.hpp"
+#include "compute/registration/motion.hpp"
 
 namespace boldscope {
 namespace {
@@ -14,8 +14,8 @@ namespace {
 constexpr Shape largeGrid{104, 90, 72};
 constexpr Index largeScans = 400;
 
-Mask wholeGrid(Shape shape) {
-    return Mask::where({shape, Transform(Eigen::Scaling(2.0))}, [](int) { return true; });
+Domain wholeGrid(Shape shape) {
+    return Domain::where({shape, Transform(Eigen::Scaling(2.0))}, [](int) { return true; });
 }
 
 Model randomModel(Index scans, Index regressors) {
@@ -41,7 +41,7 @@ Workload whitenedCase(Backend& backend, NoiseModel noise) {
     const Model model = randomModel(largeScans, 20);
     const Fitter fitter(backend, model.bases[0], noise);
     const Smoother pool = noisePool(backend, wholeGrid(largeGrid), 0);
-    const ContrastEvaluator contrast(backend, {fitter.fit(series, &pool)}, model.weights[0], false);
+    const ContrastEvaluator contrast(backend, {fitter.fit(series, &pool)}, model.weights[0]);
     return {[=] { return contrast.evaluate({fitter.fit(series, &pool)}, true); }, series.bytes()};
 }
 
@@ -78,8 +78,9 @@ Workload realignCase(Backend& backend) {
 Workload registerCase(Backend& backend) {
     const Simulation simulation = simulate({{64, 64, 44}, 2, 1, true});
     const Image epi{simulation.run.geometry, simulation.run.scans.readRow(0)};
-    return {[&backend, epi, head = standardTemplate(false), mask = brainMask(epi), t1 = simulation.t1.value_or(Image{}),
-             inTemplate = *standardBrain()] {
+    Sources unrecorded;
+    return {[&backend, epi, head = standardHead(unrecorded), mask = brainMask(epi),
+             t1 = simulation.t1.value_or(Image{}), inTemplate = *standardBrainMask(unrecorded)] {
         coregister(backend, epi, mask, t1, {.ignorePolarity = true});
         return coregister(backend, *head, inTemplate, t1, {.affine = true});
     }};
@@ -129,7 +130,7 @@ Workload signedPermutationCase(Backend& backend) {
 Workload permutationCase(Backend& backend, Method method, Index flips) {
     constexpr Index subjects = 20;
     const Geometry grid{{91, 109, 91}, Transform(Eigen::Scaling(2.0))};
-    const Mask mask = Mask::where(grid, [&](int voxel) {
+    const Domain mask = Domain::where(grid, [&](int voxel) {
         return (grid.worldOf(voxel) - grid.centre()).cwiseQuotient(Point(70, 90, 69.8)).norm() < 1;
     });
     const auto maps = Smoother(backend, mask, Point::Constant(8))
@@ -137,9 +138,8 @@ Workload permutationCase(Backend& backend, Method method, Index flips) {
     Design design(subjects);
     design.add("mean", Role::Task, Vector::Ones(subjects));
     const Model model = modelOf({design}, {{"mean", false, {"mean"}, Matrix::Ones(1, 1)}});
-    const NullProblem problem =
-        groupNull(backend, Fitter(backend, model.bases[0], {}).fit(maps), model.weights[0][0], false);
-    const NullSampler sampler(backend, problem, VoxelGraph(mask, 26), {method});
+    const NullProblem problem = groupNull(backend, Fitter(backend, model.bases[0], {}).fit(maps), model.weights[0]);
+    const NullSampler sampler(backend, problem, Adjacency(mask, 26), {method});
     Shuffles shuffles(problem.design, problem.exchange, true, flips + 1, 1);
     std::vector<Shuffles::Batch> batches;
     for (Index dealt = 0; dealt < flips; dealt += batches.back().order.rows) {

@@ -1,6 +1,7 @@
 #include "app/bench/comparison.hpp"
 
 #include "app/bench/cases.hpp"
+#include "app/workflows/catalogue.hpp"
 #include "compute/core/error.hpp"
 #include "compute/core/parallel.hpp"
 
@@ -36,10 +37,10 @@ std::optional<double> differenceOf(const std::vector<double>& reference, const s
 }
 
 /// Each kernel's total in one analysis, with all transfers as one row and the whole as another.
-std::vector<Timing> kernelTotals(const Results& results) {
-    std::vector<Timing> timings{{"", wholeAnalysis, Activity::Stage, 0, results.totalUs}};
-    for (Timing timing : results.timings) {
-        timing.stage.clear();
+std::vector<Timing> kernelTotals(const Provenance& provenance) {
+    std::vector<Timing> timings{{"", wholeAnalysis, Activity::Step, 0, provenance.totalUs}};
+    for (Timing timing : provenance.timings) {
+        timing.step.clear();
         if (timing.activity == Activity::Transfer) timing.name = "transfers";
         if (timing.activity <= Activity::Transfer) timings.push_back(timing);
     }
@@ -48,12 +49,16 @@ std::vector<Timing> kernelTotals(const Results& results) {
 
 } // namespace
 
-Comparison compareBackends(const Settings& settings, const Loaded& loaded, const Monitor& monitor) {
+Comparison compareBackends(const Settings& settings, const Monitor& monitor) {
+    Executor executor(Budget{});
+    const std::any inputs = workflowOf(settings).readAhead(executor, settings, monitor);
+    const Request request{.settings = settings, .onlyMap = "", .transients = WithTransients::WithoutEvents};
     Comparison comparison{.whyNoGpu = whyNoGpu()};
     const auto backends = lineUp(comparison.whyNoGpu.empty());
     std::vector<Samples> samples(backends.size());
     for (std::size_t index = 0; index < backends.size(); ++index) {
         Backend& backend = *backends[index];
+        executor.fixBackend(backends[index]);
         const Timer timer(backend);
         comparison.contenders.push_back({backend.kind(), backend.description(), timer.readBandwidth()});
         std::map<std::string, std::vector<double>> times;
@@ -62,13 +67,13 @@ Comparison compareBackends(const Settings& settings, const Loaded& loaded, const
         for (int round = 0; round <= comparisonRepeats; ++round) {
             const double done =
                 (static_cast<double>(index) + round / (comparisonRepeats + 1.0)) / static_cast<double>(backends.size());
-            const auto progress = [&](Stage stage, double) {
-                if (monitor.progress) monitor.progress(stage, done);
+            const auto progress = [&](const std::string& step, double) {
+                if (monitor.progress) monitor.progress(step, done);
             };
-            Pipeline pipeline(Pipeline::Use::Repeatedly, backends[index]);
-            pipeline.adopt(settings, loaded);
-            totals = kernelTotals(
-                pipeline.run({settings, ""}, {monitor.stop, progress, {}, round == 0 ? &samples[index] : nullptr}));
+            executor.forgetValues();
+            const Monitor watching{
+                .stop = monitor.stop, .progress = progress, .samples = round == 0 ? &samples[index] : nullptr};
+            totals = kernelTotals(analyse(executor, request, watching)->provenance);
             for (std::size_t i = 0; round > 0 && i < totals.size(); ++i)
                 times[totals[i].name].push_back(totals[i].durationUs);
         }
@@ -87,16 +92,16 @@ Comparison compareBackends(const Settings& settings, const Loaded& loaded, const
     return comparison;
 }
 
-Comparison runBenchCases(const std::vector<std::string>& names, const Settings& settings, const Monitor& monitor) {
+Comparison runBenchCases(const std::vector<std::string>& names, const ComputeOptions& options, const Monitor& monitor) {
     for (const std::string& name : names) {
         if (std::ranges::count(benchCases(), name, &BenchCase::name) == 0)
             refuse("there is no case '{}'; see bench --help", name);
     }
-    Comparison comparison{.whyNoGpu = settings.backend == "cpu" ? "" : whyNoGpu()};
+    Comparison comparison{.whyNoGpu = options.processor == Processor::Cpu ? "" : whyNoGpu()};
     std::vector<std::shared_ptr<Backend>> backends;
-    if (settings.backend != "cuda") backends.push_back(chooseBackend(settings, false).backend);
-    if (settings.backend == "cuda" || (settings.backend == "auto" && comparison.whyNoGpu.empty()))
-        backends.push_back(chooseBackend(settings, true).backend);
+    if (options.processor != Processor::Cuda) backends.push_back(makeCpuBackend(options.threads.value_or(0)));
+    if (options.processor == Processor::Cuda || (options.processor == Processor::Auto && comparison.whyNoGpu.empty()))
+        backends.push_back(chooseBackend({.processor = Processor::Cuda}).backend);
     for (const auto& backend : backends) {
         backend->begin({monitor.stop});
         const Timer timer(*backend);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/analysis/pipeline.hpp"
 #include "app/bench/measure.hpp"
-#include "app/output/tables.hpp"
+#include "app/report/tables.hpp"
+#include "app/workflows/loading.hpp"
 
 namespace boldscope {
 
@@ -40,10 +40,12 @@ struct Comparison {
     std::string json() const;
 };
 
-/// Runs an analysis of loaded data on one CPU thread, on all, and on the GPU; without a GPU, on each instruction set.
-Comparison compareBackends(const Settings& settings, const Loaded& loaded, const Monitor& monitor = {});
-/// The fixed cases, all of them if none is named. `backend` is auto (both), cuda or cpu.
-Comparison runBenchCases(const std::vector<std::string>& names, const Settings& settings, const Monitor& monitor = {});
+/// Runs an analysis, less the reading of its inputs, on one CPU thread, on all, and on the GPU; without a GPU, on each
+/// instruction set.
+Comparison compareBackends(const Settings& settings, const Monitor& monitor = {});
+/// Times the named cases, or all of them. Under `Processor::Auto` it times both back ends.
+Comparison runBenchCases(const std::vector<std::string>& names, const ComputeOptions& options,
+                         const Monitor& monitor = {});
 
 /// Times of one kernel against the size of its input.
 struct Sweep {

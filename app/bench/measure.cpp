@@ -1,6 +1,6 @@
 #include "app/bench/measure.hpp"
 
-#include "compute/algorithms/linear_algebra.hpp"
+#include "compute/core/linear_algebra.hpp"
 #include "compute/core/parallel.hpp"
 
 #include <random>

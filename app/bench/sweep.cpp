@@ -15,7 +15,7 @@ Index valuesAt(int step) { return Index{3072} << (2 * step); }
 
 template <class T, class MakeJob>
 Sweep sweepOf(const std::string& kernel, const std::vector<std::shared_ptr<Backend>>& backends, Index rows,
-              const MakeJob& makeJob, Stage stage, const Monitor& monitor) {
+              const MakeJob& makeJob, const char* label, const Monitor& monitor) {
     Sweep sweep{kernel};
     for (int step = 0; step < sweepSteps; ++step) sweep.values.push_back(static_cast<double>(valuesAt(step)));
     double done = 0;
@@ -25,7 +25,7 @@ Sweep sweepOf(const std::string& kernel, const std::vector<std::shared_ptr<Backe
         Sweep::Line resident{backend->onHost() ? backend->description() : "GPU"};
         Sweep::Line moved{"GPU with transfers"};
         for (int step = 0; step < sweepSteps; ++step) {
-            if (monitor.progress) monitor.progress(stage, ++done / static_cast<double>(sweepSteps * backends.size()));
+            if (monitor.progress) monitor.progress(label, ++done / static_cast<double>(sweepSteps * backends.size()));
             const auto host = hostBuffer<T>(rows, valuesAt(step) / rows);
             for (Index row = 0; row < rows; ++row) std::ranges::fill(rowOf<T>(host, row), static_cast<T>(row % 7 + 1));
             const auto there = backend->upload(host);
@@ -48,8 +48,8 @@ std::vector<Sweep> sweepSizes(const Monitor& monitor) {
     for (const auto& backend : backends) backend->begin({monitor.stop});
     return {sweepOf<float>(
                 "least squares", backends, sweepScans,
-                [](Backend& backend) { return leastSquaresJob(backend, sweepScans); }, Stage::Fit, monitor),
-            sweepOf<double>("signed permutation", backends, 1, signedPermutationJob, Stage::Permute, monitor)};
+                [](Backend& backend) { return leastSquaresJob(backend, sweepScans); }, "fit", monitor),
+            sweepOf<double>("signed permutation", backends, 1, signedPermutationJob, "permute", monitor)};
 }
 
 std::string Sweep::verdict() const {

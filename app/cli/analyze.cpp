@@ -1,37 +1,36 @@
-#include "app/analysis/null_check.hpp"
 #include "app/cli/commands.hpp"
-#include "app/output/manifest.hpp"
+#include "app/report/manifest.hpp"
+#include "app/workflows/first_level.hpp"
+#include "app/workflows/null_check.hpp"
 #include "compute/core/error.hpp"
 
-// The commands that take inputs through the pipeline. They differ only in their job.
+// The commands that run one workflow. Each is made from the workflow's own description.
 namespace boldscope::cli {
 namespace {
 
-struct AnalysisCommand {
+struct WorkflowCommand {
+    const Workflow* workflow;
     CLI::App* command;
     std::shared_ptr<Settings> defaults;
     std::shared_ptr<ExportOptions> output;
     SettingsOptions options;
 
-    static AnalysisCommand add(CLI::App& program, const std::string& name, Job job, const std::string& help) {
+    static WorkflowCommand add(CLI::App& program, const Workflow& workflow, const std::string& name,
+                               const std::string& help) {
         CLI::App* command = program.add_subcommand(name, help);
-        const auto defaults = std::make_shared<Settings>(Settings{job});
-        const bool takesMaps = job == Job::Threshold || job == Job::Group;
-        command->add_option(takesMaps ? "MAP" : "BOLD", defaults->inputs,
-                            takesMaps ? "NIfTI or Analyze images."
-                                      : "4-D files, one per run; or the 3-D files or folder of one run.");
+        const auto defaults = std::make_shared<Settings>();
+        defaults->command = workflow.command;
+        command->add_option(workflow.input.name, defaults->inputs, workflow.input.help);
         const auto output = exportOptions(*command);
         command->add_option("--out", output->folder, "The folder for the results.")->required()->type_name("DIR");
-        return {command, defaults, output, SettingsOptions(*command, {job})};
+        return {&workflow, command, defaults, output, SettingsOptions(*command, {&workflow})};
     }
 
     Settings settings() const {
         Settings result = options.settings(*defaults);
-        if (result.job != defaults->job && std::max(result.job, defaults->job) > Job::Transients &&
-            defaults->inputs.empty())
-            refuse("{}: was saved by '{}'; replay it with that command", options.savedFile(),
-                   commandNames.at(static_cast<std::size_t>(result.job)));
-        result.job = defaults->job;
+        if (workflowOf(result).input != workflow->input && defaults->inputs.empty())
+            refuse("{}: was saved by '{}'; replay it with that command", options.savedFile(), result.command);
+        result.command = workflow->command;
         if (options.savedFile().empty()) return result;
         for (const std::string& change : readManifest(options.savedFile()).changes())
             fmt::print(stderr, "warning: {}\n", change);
@@ -39,33 +38,23 @@ struct AnalysisCommand {
     }
 };
 
-void analyse(const Settings& settings, const ExportOptions& output) {
+void analyseAndExport(const Settings& settings, const ExportOptions& output) {
     const auto limit = limitThreads(settings);
-    Pipeline pipeline(Pipeline::Use::Once);
-    const Results results = pipeline.run({settings}, {interruption()});
-    printWarnings(exportResults(results, pipeline.backend(), output));
-    printWarnings(results.facts);
-    for (const MapResult& result : results.maps) {
+    Executor executor;
+    const auto analysis = analyse(executor, {settings}, {interruption()});
+    const Provenance& provenance = analysis->provenance;
+    printWarnings(exportAnalysis(*analysis, output));
+    printWarnings(provenance.facts);
+    for (const ThresholdedMap& result : analysis->maps) {
         fmt::print("{}: {} voxels in {} clusters ({})\n", result.title(), result.thresholded->survivors,
                    result.thresholded->clusters.size(), result.thresholded->legend);
     }
-    fmt::print("Wrote {} in {:.2f} s on {} ({})\n", output.folder.string(), results.totalUs / 1e6, results.backend,
-               std::ranges::find(results.facts, "Back end", &Fact::name)->source);
+    fmt::print("Wrote {} in {:.2f} s on {} ({})\n", output.folder.string(), provenance.totalUs / 1e6,
+               provenance.backend, provenance.backendReason);
 }
 
-} // namespace
-
-void addAnalysisCommands(CLI::App& program) {
-    constexpr std::array helps{
-        "Realigns, models and thresholds one subject's runs.", "Corrects head motion, and writes every scan.",
-        "Finds pulses of unknown onset and length; needs no events.", "Thresholds any program's statistic map.",
-        "Tests subjects' effect maps, which must share a grid."};
-    for (std::size_t job = 0; job < commandNames.size(); ++job) {
-        const auto one = AnalysisCommand::add(program, commandNames.at(job), static_cast<Job>(job), helps.at(job));
-        one.command->add_flag("--report", one.output->report, "Also writes report.html.");
-        one.command->callback([one] { analyse(one.settings(), *one.output); });
-    }
-    const auto check = AnalysisCommand::add(program, "null-check", Job::Analyze,
+void addNullCheckCommand(CLI::App& program) {
+    const auto check = WorkflowCommand::add(program, firstLevelWorkflow(), "null-check",
                                             "Measures false positives, with made-up designs on the data itself.");
     const auto designs = std::make_shared<int>(200);
     check.command->add_option("--designs", *designs, "How many designs to make up. Default: 200.")
@@ -73,12 +62,23 @@ void addAnalysisCommands(CLI::App& program) {
     check.command->callback([=] {
         const Settings settings = check.settings();
         const auto limit = limitThreads(settings);
-        Pipeline pipeline(Pipeline::Use::Repeatedly);
-        const NullCheck result = nullCheck(pipeline, settings, *designs, {interruption()});
-        exportNullCheck(result.last, settings, result.table(), *check.output);
-        printWarnings(result.last.facts);
+        Executor executor(Budget{}); // Each design reuses the runs of the one before, and nothing older.
+        const NullCheck result = nullCheck(executor, settings, *designs, {interruption()});
+        exportNullCheck(*result.last, settings, result.table(), *check.output);
+        printWarnings(result.last->provenance.facts);
         fmt::print("{}", result.summary());
     });
+}
+
+} // namespace
+
+void addAnalysisCommands(CLI::App& program) {
+    for (const Workflow* workflow : workflows()) {
+        const auto one = WorkflowCommand::add(program, *workflow, workflow->command, workflow->summary);
+        one.command->add_flag("--report", one.output->report, "Also writes report.html.");
+        one.command->callback([one] { analyseAndExport(one.settings(), *one.output); });
+    }
+    addNullCheckCommand(program);
 }
 
 } // namespace boldscope::cli

@@ -31,7 +31,8 @@ void addBenchCommand(CLI::App& program) {
     command->add_flag("--sweep", arguments->sweep, "Instead, finds the size at which the GPU overtakes the CPU.");
     const SettingsOptions options(*command, {"backend", "threads"});
     command->callback([=] {
-        const Settings settings = options.settings({Job::Analyze, arguments->runs});
+        Settings settings = options.settings({});
+        settings.inputs = arguments->runs;
         const auto print = [&](const TextTable& table) {
             arguments->csv ? fmt::print("{}", formatTable(table, ',')) : printTable(table);
         };
@@ -42,13 +43,9 @@ void addBenchCommand(CLI::App& program) {
             for (const Sweep& sweep : sweeps) fmt::print(stderr, "{}\n", sweep.verdict());
             return;
         }
-        const auto compareOnData = [&] {
-            Loaded loaded = inspect(settings);
-            readRuns(loaded, settings.job, {});
-            return compareBackends(settings, loaded, {interruption()});
-        };
         const Comparison comparison =
-            settings.inputs.empty() ? runBenchCases(arguments->cases, settings, {interruption()}) : compareOnData();
+            settings.inputs.empty() ? runBenchCases(arguments->cases, settings.of<ComputeOptions>(), {interruption()})
+                                    : compareBackends(settings, {interruption()});
         if (!comparison.whyNoGpu.empty()) fmt::print(stderr, "No GPU: {}\n", comparison.whyNoGpu);
         if (arguments->json) fmt::print("{}", comparison.json());
         else print(comparison.table());

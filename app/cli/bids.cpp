@@ -1,67 +1,73 @@
-#include "app/analysis/study.hpp"
 #include "app/cli/commands.hpp"
+#include "app/io/atomic_file.hpp"
 #include "app/io/output_folder.hpp"
-#include "app/output/manifest.hpp"
+#include "app/report/manifest.hpp"
+#include "app/study/bids_name.hpp"
+#include "app/study/study.hpp"
+#include "app/workflows/first_level.hpp"
+#include "app/workflows/group.hpp"
 #include "compute/core/error.hpp"
 
 namespace boldscope::cli {
 namespace {
 
-struct StudyJob {
+struct StudyTask {
     std::string name;
     Settings settings;
     Path folder;
 };
 
-bool isDone(const StudyJob& job) {
-    if (!std::filesystem::exists(job.folder / manifestName)) return false;
+bool isDone(const StudyTask& task) {
+    if (!std::filesystem::exists(task.folder / manifestName)) return false;
     try {
-        const SavedAnalysis saved = readManifest(job.folder / manifestName);
-        const Settings wanted = withAbsolutePaths(job.settings);
+        const SavedAnalysis saved = readManifest(task.folder / manifestName);
+        const Settings wanted = withAbsolutePaths(task.settings);
         const auto same = [&](const Parameter& parameter) {
-            return parameter.section == Section::Compute || !parameter.appliesTo(wanted.job) ||
-                   parameter.read(wanted) == parameter.read(saved.settings);
+            return parameter.section == Section::Compute || parameter.read(wanted) == parameter.read(saved.settings);
         };
-        return saved.settings.inputs == wanted.inputs && std::ranges::all_of(parameters(), same) &&
+        return saved.settings.inputs == wanted.inputs && std::ranges::all_of(workflowOf(wanted).parameters, same) &&
                saved.changes().empty() && std::ranges::all_of(saved.outputs, [&](const std::string& name) {
-                   return std::filesystem::exists(job.folder / name);
+                   return std::filesystem::exists(task.folder / name);
                });
     } catch (const InputError&) {
-        return false; // the job will say what is wrong with it
+        return false; // The task will say what is wrong with it.
     }
 }
 
-/// Runs the jobs in turn, reading each while the one before it is computed. Returns how many failed.
-int runJobs(std::vector<StudyJob> jobs, ExportOptions output, const Settings& common) {
-    std::erase_if(jobs, [](const StudyJob& job) {
-        const bool done = isDone(job);
-        if (done) fmt::print("{}: up to date\n", job.name);
+/// Runs the tasks in turn, reading each while the one before it is computed. Returns how many failed.
+int runTasks(std::vector<StudyTask> tasks, ExportOptions output, const Settings& common) {
+    std::erase_if(tasks, [](const StudyTask& task) {
+        const bool done = isDone(task);
+        if (done) fmt::print("{}: up to date\n", task.name);
         return done;
     });
-    if (common.backend == "cuda") chooseBackend(common, true);
+    if (common.of<ComputeOptions>().processor == Processor::Cuda) chooseBackend({.processor = Processor::Cuda});
     const auto readAhead = [&](std::size_t index) {
-        return std::async(std::launch::async, [&jobs, index] {
-            auto pipeline = std::make_unique<Pipeline>(Pipeline::Use::Once);
-            if (index < jobs.size()) pipeline->preload(jobs[index].settings);
-            return pipeline;
+        return std::async(std::launch::async, [&tasks, index] {
+            Executor executor;
+            // The nodes are let go of at once, so that the analysis may overwrite the scans. It finds them in the
+            // store, which drops nothing before it needs room for a step.
+            if (index < tasks.size())
+                workflowOf(tasks[index].settings).readAhead(executor, tasks[index].settings, {interruption()});
+            return executor;
         });
     };
     int failures = 0;
     auto next = readAhead(0);
-    for (std::size_t index = 0; index < jobs.size(); ++index) {
+    for (std::size_t index = 0; index < tasks.size(); ++index) {
         next.wait();
         auto current = std::exchange(next, readAhead(index + 1));
         try {
-            const auto pipeline = current.get();
-            const Results results = pipeline->run({jobs[index].settings}, {interruption()});
-            output.folder = jobs[index].folder;
-            printWarnings(exportResults(results, pipeline->backend(), output));
-            printWarnings(results.facts);
-            fmt::print("{}: done on {}\n", jobs[index].name, results.backend);
+            Executor executor = current.get();
+            const auto analysis = analyse(executor, {tasks[index].settings}, {interruption()});
+            output.folder = tasks[index].folder;
+            printWarnings(exportAnalysis(*analysis, output));
+            printWarnings(analysis->provenance.facts);
+            fmt::print("{}: done on {}\n", tasks[index].name, analysis->provenance.backend);
         } catch (const Cancelled&) {
             throw;
         } catch (const std::exception& error) {
-            fmt::print(stderr, "{}: failed: {}\n", jobs[index].name, error.what());
+            fmt::print(stderr, "{}: failed: {}\n", tasks[index].name, error.what());
             ++failures;
         }
     }
@@ -75,16 +81,20 @@ struct BidsArguments {
     std::vector<std::string> subjects;
 };
 
-std::vector<StudyJob> participantJobs(const BidsArguments& arguments, const Settings& common) {
-    const auto units = findStudyUnits(arguments.dataset, common.space, arguments.subjects, !common.events.empty());
-    if (!common.anat.empty() && units.front().subject != units.back().subject)
+std::vector<StudyTask> participantTasks(const BidsArguments& arguments, const Settings& common) {
+    const auto units =
+        findStudyUnits(arguments.dataset, {.inMniSpace = common.of<RegisterTemplate>().space == MapSpace::Mni,
+                                           .subjects = arguments.subjects,
+                                           .eventsGiven = !common.of<ReadEvents>().files.empty()});
+    if (!common.of<RegisterT1>().file.empty() && units.front().subject != units.back().subject)
         refuse("--anat is one subject's T1; choose that subject with --participant-label");
-    std::vector<StudyJob> jobs;
+    std::vector<StudyTask> tasks;
     for (const StudyUnit& unit : units) {
-        jobs.push_back({unit.name, unit.settings(common),
-                        arguments.derivatives / ("sub-" + unit.subject) / BidsName(unit.name).without({"sub"}).text()});
+        tasks.push_back(
+            {unit.name, settingsOfUnit(unit, common),
+             arguments.derivatives / ("sub-" + unit.subject) / BidsName(unit.name).without({"sub"}).text()});
     }
-    return jobs;
+    return tasks;
 }
 
 /// Maps of one name mean the same only if they were made alike.
@@ -101,24 +111,24 @@ void requireLikeAnalyses(const std::vector<std::string>& maps) {
     }
 }
 
-std::vector<StudyJob> groupJobs(const BidsArguments& arguments, Settings common) {
-    common.job = Job::Group;
-    common.space = "native";
-    for (const Path& source : sourcesOf(arguments.dataset)) {
-        if (common.covariates.empty() && !common.covariateColumns.empty() &&
+std::vector<StudyTask> groupTasks(const BidsArguments& arguments, Settings common) {
+    common.command = groupWorkflow().command;
+    auto& design = common.edit<DesignGroup>();
+    for (const Path& source : rawFoldersOf(arguments.dataset)) {
+        if (design.covariates.empty() && !design.covariateColumns.empty() &&
             std::filesystem::exists(source / "participants.tsv"))
-            common.covariates = source / "participants.tsv";
+            design.covariates = source / "participants.tsv";
     }
-    if (common.covariates.empty() && !common.covariateColumns.empty())
+    if (design.covariates.empty() && !design.covariateColumns.empty())
         refuse("{}: has no participants.tsv; give --covariates", arguments.dataset.string());
-    std::vector<StudyJob> jobs;
+    std::vector<StudyTask> tasks;
     for (const GroupUnit& unit : findGroupUnits(arguments.derivatives, arguments.subjects)) {
         requireLikeAnalyses(unit.maps);
         fmt::print("{}: {} subjects\n", unit.name, unit.maps.size());
         common.inputs = unit.maps;
-        jobs.push_back({unit.name, common, arguments.derivatives / "group" / unit.name});
+        tasks.push_back({unit.name, common, arguments.derivatives / "group" / unit.name});
     }
-    return jobs;
+    return tasks;
 }
 
 } // namespace
@@ -137,14 +147,15 @@ void addBidsCommand(CLI::App& program) {
     command->add_option("--participant-label,--participant_label", arguments->subjects, "Only these subjects.")
         ->type_name("ID");
     const auto output = exportOptions(*command);
-    const SettingsOptions options(*command, {Job::Analyze, Job::Group});
+    const SettingsOptions options(*command, {&firstLevelWorkflow(), &groupWorkflow()});
     command->callback([=] {
         const bool isGroup = arguments->level == "group";
-        Settings defaults{.space = "mni"};
-        if (isGroup) defaults.threshold = "perm-voxel:0.05";
+        Settings defaults;
+        defaults.edit<RegisterTemplate>().space = MapSpace::Mni;
+        if (isGroup) defaults.edit<ThresholdOptions>().criterion.method = Method::PermVoxel;
         const Settings common = options.settings(defaults);
         const auto limit = limitThreads(common);
-        const auto jobs = isGroup ? groupJobs(*arguments, common) : participantJobs(*arguments, common);
+        const auto tasks = isGroup ? groupTasks(*arguments, common) : participantTasks(*arguments, common);
         std::filesystem::create_directories(arguments->derivatives);
         if (const Path description = arguments->derivatives / "dataset_description.json";
             !std::filesystem::exists(description)) {
@@ -156,8 +167,8 @@ void addBidsCommand(CLI::App& program) {
                             programVersion));
         }
         output->report = true;
-        if (const int failures = runJobs(jobs, *output, common); failures > 0)
-            throw std::runtime_error(fmt::format("{} of {} analyses failed", failures, jobs.size()));
+        if (const int failures = runTasks(tasks, *output, common); failures > 0)
+            throw std::runtime_error(fmt::format("{} of {} analyses failed", failures, tasks.size()));
     });
 }
 

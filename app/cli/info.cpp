@@ -1,7 +1,7 @@
-#include "app/analysis/info.hpp"
+#include "app/workflows/info.hpp"
 
 #include "app/cli/commands.hpp"
-#include "app/output/manifest.hpp"
+#include "app/report/manifest.hpp"
 
 #include <fmt/core.h>
 

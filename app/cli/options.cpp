@@ -1,19 +1,22 @@
 #include "app/cli/options.hpp"
 
-#include "app/output/manifest.hpp"
+#include "app/report/manifest.hpp"
+#include "app/steps/design_group.hpp"
+#include "app/steps/read_events.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace boldscope {
 
-SettingsOptions::SettingsOptions(CLI::App& command, const std::vector<Job>& jobs) {
+SettingsOptions::SettingsOptions(CLI::App& command, const std::vector<const Workflow*>& workflows) {
     command
         .add_option("--settings", *savedFile_,
                     "Replays a saved analysis, its inputs included; other options override it.")
         ->type_name("analysis.json");
     for (const Parameter& parameter : parameters()) {
-        if (std::ranges::any_of(jobs, [&](Job job) { return parameter.appliesTo(job); })) add(command, parameter);
+        if (std::ranges::any_of(workflows, [&](const Workflow* workflow) { return workflow->has(parameter.name); }))
+            add(command, parameter);
     }
 }
 
@@ -32,7 +35,7 @@ void SettingsOptions::add(CLI::App& command, const Parameter& parameter) {
         .add_option("--" + parameter.name, (*values_)[parameter.name],
                     parameter.help + (byDefault.empty() ? "" : " Default: " + byDefault[0] + "."))
         ->type_name("")
-        ->option_text(parameter.choices.empty() ? unit : fmt::to_string(fmt::join(parameter.choices, "|")))
+        ->option_text(parameter.field.choices.empty() ? unit : fmt::to_string(fmt::join(parameter.field.choices, "|")))
         ->allow_extra_args(false)
         ->group(sections.at(static_cast<std::size_t>(parameter.section)));
 }
@@ -42,11 +45,10 @@ Settings SettingsOptions::settings(const Settings& defaults) const {
     for (const auto& [name, values] : *values_) {
         if (!values.empty()) parameterNamed(name).write(result, values);
     }
-    if (given("events") && !given("event-table")) result.eventTables.clear();
-    if (given("events") && !given("design")) result.designs.clear();
-    if (given("split") && !given("test")) result.test = "two-sample";
+    if (given("events") && !given("event-table")) result.edit<ReadEvents>().editedTables.clear();
+    if (given("events") && !given("design")) result.edit<GivenDesigns>() = {};
+    if (given("split") && !given("test")) result.edit<DesignGroup>().test = GroupTest::TwoSample;
     if (!defaults.inputs.empty()) result.inputs = defaults.inputs;
-    thresholdOf(result);
     return result;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/analysis/parameters.hpp"
+#include "app/workflows/catalogue.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -8,16 +8,20 @@
 
 namespace boldscope {
 
-/// The command-line options of the parameters that apply to any of `jobs`, with --settings.
+/// Adds parameters to a command as options, and turns what was typed for them into settings.
 class SettingsOptions {
 public:
-    SettingsOptions(CLI::App& command, const std::vector<Job>& jobs);
-    /// Only these parameters.
+    /// Adds the parameters of these workflows, and --settings.
+    SettingsOptions(CLI::App& command, const std::vector<const Workflow*>& workflows);
+    /// Adds only the parameters of these names.
     SettingsOptions(CLI::App& command, std::initializer_list<const char*> names);
 
-    /// The saved settings if there are any, or else `defaults`, with what was typed on top.
+    /// Returns the saved settings if there are any, or else `defaults`, with what was typed on top. Throws an
+    /// InputError for a value that its parameter refuses.
     Settings settings(const Settings& defaults) const;
+    /// Says whether an option was typed.
     bool given(const std::string& name) const { return values_->contains(name) && !values_->at(name).empty(); }
+    /// Returns what --settings was given, or an empty string.
     const std::string& savedFile() const { return *savedFile_; }
 
 private:

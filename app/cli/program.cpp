@@ -1,5 +1,5 @@
 #include "app/cli/commands.hpp"
-#include "app/output/manifest.hpp"
+#include "app/report/manifest.hpp"
 #include "compute/core/error.hpp"
 #include "compute/core/parallel.hpp"
 
@@ -46,7 +46,7 @@ std::shared_ptr<ExportOptions> exportOptions(CLI::App& command) {
 
 tbb::global_control limitThreads(const Settings& settings) {
     return {tbb::global_control::max_allowed_parallelism,
-            static_cast<std::size_t>(settings.threads.value_or(availableThreads()))};
+            static_cast<std::size_t>(settings.of<ComputeOptions>().threads.value_or(availableThreads()))};
 }
 
 void printTable(const TextTable& table) {

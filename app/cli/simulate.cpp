@@ -1,5 +1,5 @@
-#include "app/analysis/simulation.hpp"
 #include "app/cli/commands.hpp"
+#include "app/simulation/simulation.hpp"
 #include "compute/core/error.hpp"
 
 namespace boldscope::cli {

@@ -1,9 +1,10 @@
 #include "app/io/confounds.hpp"
 
-#include "compute/algorithms/motion.hpp"
 #include "compute/core/error.hpp"
+#include "compute/registration/motion.hpp"
 
 #include <fnmatch.h>
+#include <map>
 
 namespace boldscope {
 namespace {
@@ -54,10 +55,11 @@ std::vector<std::string> expandPreset(const std::string& item) {
 
 } // namespace
 
-Confounds::Confounds(const Path& file, Matrix motion, Index scans) : file_(file), motion_(std::move(motion)) {
+Confounds::Confounds(Sources& sources, const Path& file, Matrix motion, Index scans)
+    : file_(file), motion_(std::move(motion)) {
     if (file.empty()) return;
-    about(file, [&] {
-        table_ = parseTable(readText(file));
+    withSubject(file, [&] {
+        table_ = parseTable(readText(sources, file));
         nameColumns(table_, file);
         if (table_.size() != scans) {
             refuse(
@@ -114,7 +116,7 @@ Vector Confounds::column(const std::string& name) const {
         for (Index row = 0; row < values.size(); ++row) {
             values[row] = row == 0 && isChange && table_.missing(0, index)
                               ? 0
-                              : about(file_, [&] { return table_.number(row, index); });
+                              : withSubject(file_, [&] { return table_.number(row, index); });
         }
         return values;
     }

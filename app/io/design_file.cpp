@@ -1,5 +1,6 @@
 #include "app/io/design_file.hpp"
 
+#include "app/io/neighbours.hpp"
 #include "compute/core/error.hpp"
 
 namespace boldscope {
@@ -65,10 +66,10 @@ Design designFromTable(const Table& table) {
 
 } // namespace
 
-DesignFile readDesignFile(const Path& path) {
+DesignFile readDesignFile(Sources& sources, const Path& path) {
     DesignFile file;
-    about(path, [&] {
-        const std::string text = readText(path);
+    withSubject(path, [&] {
+        const std::string text = readText(sources, path);
         file.fromFeat = text.find("/Matrix") != std::string::npos;
         if (!file.fromFeat) {
             file.design = designFromTable(parseTable(text));
@@ -79,11 +80,12 @@ DesignFile readDesignFile(const Path& path) {
         for (Index column = 0; column < matrix.cols(); ++column)
             file.design.add(fmt::format("ev{}", column + 1), Role::Task, matrix.col(column));
     });
-    if (const Path con = Path(path).replace_extension(".con"); file.fromFeat && std::filesystem::exists(con)) {
-        file.contrasts = about(con, [&] { return fslContrasts(readText(con), file.design.names); });
+    if (!file.fromFeat) return file;
+    if (const auto con = findBeside(sources, path, path.filename().replace_extension(".con"))) {
+        file.contrasts = withSubject(*con, [&] { return fslContrasts(readText(sources, *con), file.design.names); });
     }
-    if (const Path fsf = Path(path).replace_extension(".fsf"); file.fromFeat && std::filesystem::exists(fsf)) {
-        const std::string setup = about(fsf, [&] { return readText(fsf); });
+    if (const auto fsf = findBeside(sources, path, path.filename().replace_extension(".fsf"))) {
+        const std::string setup = withSubject(*fsf, [&] { return readText(sources, *fsf); });
         file.featCutoffSeconds = valueAfter(setup, "set fmri(temphp_yn)") == "0"
                                      ? 0
                                      : parseNumber(valueAfter(setup, "set fmri(paradigm_hp)"));

@@ -1,18 +1,20 @@
 #pragma once
 
 #include "app/io/table.hpp"
-#include "compute/algorithms/model.hpp"
+#include "compute/glm/model.hpp"
 
 namespace boldscope {
 
+/// A design matrix that the user has supplied, with what lay beside it.
 struct DesignFile {
     Design design;
     bool fromFeat = false;
-    std::vector<Contrast> contrasts;         ///< from the design.con beside a design.mat
-    std::optional<double> featCutoffSeconds; ///< from the design.fsf beside it
+    std::vector<Contrast> contrasts;         ///< They come from the design.con beside a design.mat.
+    std::optional<double> featCutoffSeconds; ///< It comes from the design.fsf beside that.
 };
 
-/// A table with a header row, or FSL's design.mat, whose columns are named ev1, ev2 and so on.
-DesignFile readDesignFile(const Path& path);
+/// Reads a table with a header row, or FSL's design.mat, whose columns are named ev1, ev2 and so on. Throws an
+/// InputError that names the file if it is neither.
+DesignFile readDesignFile(Sources& sources, const Path& path);
 
 } // namespace boldscope

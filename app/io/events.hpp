@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/io/table.hpp"
-#include "compute/algorithms/design.hpp"
+#include "compute/glm/design.hpp"
 
 namespace boldscope {
 

@@ -3,20 +3,15 @@
 #include "compute/core/error.hpp"
 #include "compute/core/parallel.hpp"
 
-#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <numeric>
-#include <zlib.h>
+#include <utility>
 
 namespace boldscope {
 namespace {
 
 constexpr std::size_t chunkBytes = 256 << 10;
 constexpr int gzipMagic = 0x1F;
-
-std::size_t readSome(std::ifstream& file, std::span<std::uint8_t> out) {
-    return file.read(reinterpret_cast<char*>(out.data()), static_cast<std::streamsize>(out.size())).gcount();
-}
 
 std::string gzipMember(std::string_view bytes) {
     std::vector<std::uint8_t> workspace(ISAL_DEF_LVL1_DEFAULT);
@@ -39,17 +34,17 @@ std::string gzipMember(std::string_view bytes) {
 
 } // namespace
 
-ByteStream::ByteStream(const Path& path) {
-    std::error_code error;
-    fileBytes_ = std::filesystem::file_size(path, error);
-    if (error) refuse("cannot be read: {}", error.message());
-    file_.open(path, std::ios::binary);
-    if (!file_) refuse("cannot be opened for reading");
-    if (file_.peek() != gzipMagic) return;
+ByteStream::ByteStream(Sources& sources, const Path& path) : file_(sources, path), input_(1) {
+    // The first byte tells gzip from the rest. It is kept, since a SourceFile hands out each byte once.
+    position_ = static_cast<std::int64_t>(file_.readAt(0, input_));
+    firstByteWaits_ = position_ > 0 && input_[0] != gzipMagic;
+    if (position_ == 0 || firstByteWaits_) return;
     input_.resize(chunkBytes);
     state_ = std::make_unique<inflate_state>();
     isal_inflate_init(state_.get());
     state_->crc_flag = ISAL_GZIP;
+    state_->next_in = input_.data();
+    state_->avail_in = 1;
 }
 
 ByteStream::~ByteStream() = default;
@@ -61,7 +56,8 @@ std::size_t ByteStream::inflate(std::span<std::uint8_t> out) {
     while (state.avail_out > 0) {
         if (state.avail_in == 0) {
             state.next_in = input_.data();
-            state.avail_in = readSome(file_, input_);
+            state.avail_in = file_.readAt(position_, input_);
+            position_ += state.avail_in;
         }
         const bool exhausted = state.avail_in == 0;
         if (state.block_state == ISAL_BLOCK_FINISH) {
@@ -77,9 +73,20 @@ std::size_t ByteStream::inflate(std::span<std::uint8_t> out) {
     return out.size() - state.avail_out;
 }
 
-void ByteStream::read(std::span<std::uint8_t> out) {
-    if ((state_ ? inflate(out) : readSome(file_, out)) < out.size())
-        refuse("is cut short: it holds less than its header says");
+std::function<void()> ByteStream::reserve(std::span<std::uint8_t> out) {
+    const auto require = [](std::size_t got, std::size_t wanted) {
+        if (got < wanted) refuse("is cut short: it holds less than its header says");
+    };
+    if (state_) {
+        require(inflate(out), out.size());
+        return [] {};
+    }
+    if (!out.empty() && std::exchange(firstByteWaits_, false)) {
+        out[0] = input_[0];
+        out = out.subspan(1);
+    }
+    const std::int64_t offset = std::exchange(position_, position_ + std::ssize(out));
+    return [=, this] { require(file_.readAt(offset, out), out.size()); };
 }
 
 void ByteStream::skip(std::uint64_t bytes) {
@@ -92,11 +99,12 @@ void ByteStream::finish() {
     std::vector<std::uint8_t> ignored(4096);
     while (state_ && inflate(ignored) > 0) {
     }
+    file_.finish();
 }
 
 std::uint64_t ByteStream::capacity() const {
     constexpr std::uint64_t bestRatioOfDeflate = 1032;
-    return fileBytes_ * (state_ ? bestRatioOfDeflate : 1);
+    return file_.size() * (state_ ? bestRatioOfDeflate : 1);
 }
 
 std::string gzipped(std::string_view bytes) {
@@ -105,24 +113,6 @@ std::string gzipped(std::string_view bytes) {
     parallelFor(std::ssize(members),
                 [&](Index i) { members[i] = gzipMember(bytes.substr(i * memberBytes, memberBytes)); });
     return std::accumulate(members.begin(), members.end(), std::string());
-}
-
-std::uint32_t checksumOf(const Path& path) {
-    constexpr Index pieceBytes = 64 * chunkBytes;
-    std::error_code unreadable;
-    const auto bytes = static_cast<Index>(std::filesystem::file_size(path, unreadable));
-    std::vector<std::uint32_t> sums(unreadable ? 0 : divideUp(bytes, pieceBytes));
-    const auto lengthOf = [&](Index piece) { return std::min(pieceBytes, bytes - piece * pieceBytes); };
-    parallelFor(std::ssize(sums), [&](Index piece) {
-        std::ifstream file(path, std::ios::binary);
-        file.seekg(piece * pieceBytes);
-        std::vector<std::uint8_t> chunk(chunkBytes);
-        for (Index done = 0; done < lengthOf(piece); done += chunkBytes)
-            sums[piece] = crc32_gzip_refl(sums[piece], chunk.data(), readSome(file, chunk));
-    });
-    std::uint32_t sum = 0;
-    for (Index piece = 0; piece < std::ssize(sums); ++piece) sum = crc32_combine(sum, sums[piece], lengthOf(piece));
-    return sum;
 }
 
 } // namespace boldscope

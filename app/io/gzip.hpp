@@ -1,42 +1,43 @@
 #pragma once
 
-#include "app/io/text.hpp"
+#include "app/engine/source_file.hpp"
 
-#include <cstdint>
-#include <fstream>
-#include <memory>
-#include <span>
+#include <string_view>
 
 struct inflate_state;
 
 namespace boldscope {
 
-/// A file's bytes, inflated on the way if it is gzipped, so that a run never sits in memory twice.
+/// Hands out a file's bytes in order, and inflates them on the way if it is gzipped. So a run is never in memory twice.
+/// Every method throws an InputError if the file ends too soon or is damaged.
 class ByteStream {
 public:
-    explicit ByteStream(const Path& path);
+    ByteStream(Sources& sources, const Path& path);
     ~ByteStream();
 
-    /// Refuses a file that ends too soon or is damaged.
-    void read(std::span<std::uint8_t> out);
+    /// Fills `out` with the next bytes.
+    void read(std::span<std::uint8_t> out) { reserve(out)(); }
+    /// Sets the next bytes aside for `out`, which is full once the returned function has been called. Threads may call
+    /// those side by side. Only inflating, which must go in order, is done at once.
+    std::function<void()> reserve(std::span<std::uint8_t> out);
+    /// Passes over the next bytes.
     void skip(std::uint64_t bytes);
-    /// Reads on to the checksum.
+    /// Reads on to the end, where gzip's own checksum is tested.
     void finish();
-    /// The most that a file of this size can hold.
+    /// Returns the most bytes that a file of this size can hold.
     std::uint64_t capacity() const;
 
 private:
     std::size_t inflate(std::span<std::uint8_t> out);
 
-    std::ifstream file_;
-    std::uint64_t fileBytes_ = 0;
+    SourceFile file_;
+    std::int64_t position_ = 0;
+    bool firstByteWaits_ = false;
     std::vector<std::uint8_t> input_;
     std::unique_ptr<inflate_state> state_;
 };
 
-/// One gzip member per 16 MB, compressed in parallel.
+/// Compresses bytes in parallel, as one gzip member for every 16 MB.
 std::string gzipped(std::string_view bytes);
-/// The CRC-32 that gzip uses.
-std::uint32_t checksumOf(const Path& path);
 
 } // namespace boldscope

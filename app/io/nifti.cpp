@@ -1,6 +1,7 @@
 #include "app/io/nifti.hpp"
 
 #include "app/io/gzip.hpp"
+#include "app/io/neighbours.hpp"
 #include "compute/core/error.hpp"
 
 #include <atomic>
@@ -20,13 +21,12 @@ std::string imageExtension(const Path& path) {
 }
 
 /// The other half of a hdr/img pair, compressed as this one is or else not.
-Path partnerOf(const Path& path, const std::string& extension) {
-    const std::string stem = path.parent_path() / stemOf(path);
+Path partnerOf(Sources& sources, const Path& path, const std::string& extension) {
     std::string upper = extension;
     std::ranges::transform(upper, upper.begin(), [](char letter) { return std::toupper(letter); });
     const std::string own = path.extension() == ".gz" ? ".gz" : "";
     for (const std::string& ending : {extension + own, extension, extension + ".gz", upper}) {
-        if (std::filesystem::exists(stem + ending)) return stem + ending;
+        if (auto partner = findBeside(sources, path, stemOf(path) + ending)) return *partner;
     }
     refuse("is half of a pair, and {} is missing", stemOf(path) + extension);
 }
@@ -65,13 +65,13 @@ void decode(std::uint8_t* bytes, const NiftiHeader& header, std::span<float> out
     if (Eigen::ArrayXf::Map(out.data(), std::ssize(out)).abs().sum() < largest) return;
     for (std::size_t i = 0; i < out.size(); ++i) {
         if (std::abs(out[i]) < largest) continue;
-        out[i] = -0.F;
+        out[i] = missingValue;
         std::atomic_ref(notFinite[i]).store(1, std::memory_order_relaxed);
     }
 }
 
-Path dataFileOf(const Path& path, const NiftiHeader& header) {
-    return header.separateData && imageExtension(path) != ".img" ? partnerOf(path, ".img") : path;
+Path dataFileOf(Sources& sources, const Path& path, const NiftiHeader& header) {
+    return header.separateData && imageExtension(path) != ".img" ? partnerOf(sources, path, ".img") : path;
 }
 
 } // namespace
@@ -80,30 +80,33 @@ bool isImagePath(const Path& path) { return !imageExtension(path).empty(); }
 
 std::string stemOf(const Path& path) { return lowered(path.extension()) == ".gz" ? path.stem().stem() : path.stem(); }
 
-NiftiHeader readHeader(const Path& path, const std::string& orientation) {
-    return about(path, [&] {
-        ByteStream stream(imageExtension(path) == ".img" ? partnerOf(path, ".hdr") : path);
+NiftiHeader readHeader(Sources& sources, const Path& path, HeaderForm form) {
+    return withSubject(path, [&] {
+        ByteStream stream(sources, imageExtension(path) == ".img" ? partnerOf(sources, path, ".hdr") : path);
         if (stream.capacity() == 0) refuse("is empty");
         std::vector<std::uint8_t> bytes(4);
         stream.read(bytes);
         bytes.resize(niftiHeaderBytes(bytes));
         stream.read(std::span(bytes).subspan(4));
-        NiftiHeader header = parseNiftiHeader(bytes, orientation);
+        NiftiHeader header = parseNiftiHeader(bytes, form);
+        header.geometry.space.origin = path;
+        if (header.separateData) stream.finish();
         const Index needed = header.dataOffset + header.geometry.shape.voxels() * header.volumes * header.valueBytes;
-        if (static_cast<std::uint64_t>(needed) > ByteStream(dataFileOf(path, header)).capacity()) {
+        if (static_cast<std::uint64_t>(needed) > ByteStream(sources, dataFileOf(sources, path, header)).capacity()) {
             refuse("is cut short: its header calls for {} bytes", needed);
         }
         return header;
     });
 }
 
-void readVoxels(const Path& path, const NiftiHeader& header, Out into, std::span<char> notFinite,
+void readVoxels(Sources& sources, const Path& path, const NiftiHeader& header, Out into, std::span<char> notFinite,
                 const std::function<void(double)>& progress) {
     struct Piece {
         std::uint8_t* bytes;
         Index volume;
         Index first;
         Index count;
+        std::function<void()> fill;
     };
     constexpr Index pieceVoxels = 256 << 10;
     constexpr Index inFlight = 6;
@@ -111,20 +114,20 @@ void readVoxels(const Path& path, const NiftiHeader& header, Out into, std::span
     const Index perVolume = divideUp(voxels, pieceVoxels);
     const auto staging =
         hostBuffer<std::uint8_t>(inFlight, roundUp(std::min(voxels, pieceVoxels), rowPadding) * header.valueBytes);
-    about(path, [&] {
-        ByteStream stream(dataFileOf(path, header));
+    withSubject(path, [&] {
+        ByteStream stream(sources, dataFileOf(sources, path, header));
         stream.skip(header.dataOffset);
         Index next = 0;
         const auto read = [&](tbb::flow_control& control) {
             const Index first = next % perVolume * pieceVoxels;
-            const Piece piece{staging.row(next % inFlight), next / perVolume, first,
-                              std::min(pieceVoxels, voxels - first)};
+            Piece piece{staging.row(next % inFlight), next / perVolume, first, std::min(pieceVoxels, voxels - first)};
             ++next;
             if (piece.volume == header.volumes) control.stop();
-            else stream.read({piece.bytes, static_cast<std::size_t>(piece.count * header.valueBytes)});
+            else piece.fill = stream.reserve({piece.bytes, static_cast<std::size_t>(piece.count * header.valueBytes)});
             return piece;
         };
-        const auto convertPiece = [&](Piece piece) {
+        const auto convertPiece = [&](const Piece& piece) {
+            piece.fill();
             decode(piece.bytes, header, rowOf(into, piece.volume).subspan(piece.first, piece.count),
                    notFinite.subspan(piece.first));
             return piece.volume;
@@ -140,17 +143,13 @@ void readVoxels(const Path& path, const NiftiHeader& header, Out into, std::span
     });
 }
 
-Image readImage(const Path& path, const std::string& orientation) {
-    const NiftiHeader header = readHeader(path, orientation);
+Image readImage(Sources& sources, const Path& path, HeaderForm form) {
+    const NiftiHeader header = readHeader(sources, path, form);
     if (header.volumes != 1) refuse("{}: has {} volumes where one is expected", path.string(), header.volumes);
     const auto values = hostBuffer(1, header.geometry.shape.voxels());
     std::vector<char> notFinite(values.columns);
-    readVoxels(path, header, values, notFinite);
+    readVoxels(sources, path, header, values, notFinite);
     return {header.geometry, values.readRow(0)};
-}
-
-std::vector<Path> pairOf(const Path& path) {
-    return {path, partnerOf(path, imageExtension(path) == ".img" ? ".hdr" : ".img")};
 }
 
 std::string encodeVoxels(In volumes, const NiftiContent& content) {

@@ -70,7 +70,7 @@ template <class Raw> Point voxelSizeOf(const Raw& raw) {
     });
 }
 
-template <class Raw> void readOrientation(const Raw& raw, const std::string& orientation, NiftiHeader& header) {
+template <class Raw> void readOrientation(const Raw& raw, HeaderForm form, NiftiHeader& header) {
     const int unit = XYZT_TO_SPACE(raw.xyzt_units);
     const auto toMm = Eigen::Scaling(unit == NIFTI_UNITS_METER ? 1e3 : (unit == NIFTI_UNITS_MICRON ? 1e-3 : 1));
     const Point size = voxelSizeOf(raw);
@@ -84,18 +84,19 @@ template <class Raw> void readOrientation(const Raw& raw, const std::string& ori
     bool hasSform = raw.sform_code > 0 && usable(sform);
     if (hasQform && hasSform) {
         const bool conflict = qform.linear().determinant() * sform.linear().determinant() < 0;
-        if (conflict && orientation == "auto") {
+        if (conflict && form == HeaderForm::Auto) {
             throw InputError("its sform and qform disagree on left and right; choose with --orientation sform or "
                              "--orientation qform",
                              "orientation");
         }
-        hasSform = orientation != "qform";
+        hasSform = form != HeaderForm::Qform;
         hasQform = !conflict || !hasSform;
     }
     header.qformCode = hasQform ? raw.qform_code : 0;
     header.sformCode = hasSform ? raw.sform_code : 0;
     if (hasQform) header.qform = qform;
-    header.geometry.space = static_cast<Space>(std::min(hasSform ? header.sformCode : header.qformCode, 5));
+    header.geometry.space.code = static_cast<WorldCode>(
+        std::min(hasSform ? header.sformCode : header.qformCode, static_cast<int>(WorldCode::Template)));
     header.orientationSource = hasSform ? "the sform" : "the qform";
     header.geometry.toWorld = hasSform ? sform : qform;
     if (hasSform || hasQform) return;
@@ -131,7 +132,7 @@ template <class Raw> void readMeaning(const Raw& raw, NiftiHeader& header) {
         header.distribution = Distribution{StatisticKind::F, raw.intent_p2, raw.intent_p1};
 }
 
-template <class Raw> NiftiHeader interpret(Raw raw, int version, bool swapped, const std::string& orientation) {
+template <class Raw> NiftiHeader interpret(Raw raw, int version, bool swapped, HeaderForm form) {
     NiftiHeader header{.format = version == 0 ? "Analyze 7.5" : fmt::format("NIfTI-{}", version), .swapped = swapped};
     header.separateData = version == 0 || raw.magic[1] != '+';
     if (version == 0) { // these bytes mean other things in Analyze
@@ -142,7 +143,7 @@ template <class Raw> NiftiHeader interpret(Raw raw, int version, bool swapped, c
     }
     readSize(raw, header);
     readStorage(raw, header);
-    readOrientation(raw, orientation, header);
+    readOrientation(raw, form, header);
     readMeaning(raw, header);
     return header;
 }
@@ -167,7 +168,7 @@ void writeForms(const NiftiHeader& like, nifti_1_header& raw) {
 std::string NiftiHeader::dataTypeName() const { return lowered(nifti_datatype_string(dataType)); }
 
 NiftiHeader NiftiHeader::of(const Geometry& geometry) {
-    const int code = static_cast<int>(geometry.space);
+    const int code = static_cast<int>(geometry.space.code);
     return {.geometry = geometry, .qformCode = code, .sformCode = code};
 }
 
@@ -179,16 +180,16 @@ Index niftiHeaderBytes(std::span<const std::uint8_t> start) {
     refuse("is not a NIfTI or Analyze image");
 }
 
-NiftiHeader parseNiftiHeader(std::span<const std::uint8_t> bytes, const std::string& orientation) {
+NiftiHeader parseNiftiHeader(std::span<const std::uint8_t> bytes, HeaderForm form) {
     const bool swapped = copyOf<std::uint32_t>(bytes) != bytes.size();
     if (bytes.size() == sizeof(nifti_2_header)) {
         auto raw = copyOf<nifti_2_header>(bytes);
         if (swapped) nifti_swap_as_nifti2(&raw);
-        return interpret(raw, 2, swapped, orientation);
+        return interpret(raw, 2, swapped, form);
     }
     auto raw = copyOf<nifti_1_header>(bytes);
     if (swapped) nifti_swap_as_nifti1(&raw);
-    return interpret(raw, NIFTI_VERSION(raw) == 0 ? 0 : 1, swapped, orientation);
+    return interpret(raw, NIFTI_VERSION(raw) == 0 ? 0 : 1, swapped, form);
 }
 
 std::string encodeNiftiHeader(const NiftiHeader& like, Index volumes, const NiftiContent& content) {

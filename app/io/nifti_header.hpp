@@ -1,31 +1,37 @@
 #pragma once
 
-#include "compute/algorithms/distributions.hpp"
-#include "compute/core/geometry.hpp"
+#include "compute/glm/distributions.hpp"
+#include "compute/space/geometry.hpp"
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
 namespace boldscope {
 
+/// Larger images are refused by their headers, before any memory is taken for them.
 constexpr Index mostVoxelsPerAxis = 32767;
 constexpr Index mostVoxelsPerVolume = Index{1} << 28;
 constexpr Index mostVolumes = 100'000;
 constexpr Index mostValues = Index{1} << 35;
+
+/// Says which of a header's two accounts of its position to believe. `Auto` takes the sform where there is one, but
+/// refuses a header whose forms disagree on left and right.
+enum class HeaderForm { Auto, Sform, Qform };
 
 /// A checked NIfTI-1, NIfTI-2 or Analyze header, in millimetres and seconds.
 struct NiftiHeader {
     std::string format;
     Geometry geometry;
     std::string orientationSource;
-    /// The qform, if the file has one that may be written back beside the sform.
+    /// It is there if the file has a qform that may be written back beside the sform.
     std::optional<Transform> qform;
     int qformCode = 0;
     int sformCode = 0;
 
     Index volumes = 1;
-    double trSeconds = 0; ///< 0 if there is none
-    std::string trUnit;   ///< as the header has it; empty if it has none
+    double trSeconds = 0; ///< It is 0 if there is none.
+    std::string trUnit;   ///< This is the unit that the file gave it in, or is empty if the file names none.
     int sliceAxis = -1;
     std::optional<Distribution> distribution;
     std::string description;
@@ -38,27 +44,28 @@ struct NiftiHeader {
     double slope = 1;
     double intercept = 0;
 
+    /// Returns NIfTI's name for the type of the values.
     std::string dataTypeName() const;
-    /// A header for images on a grid of our own.
+    /// Makes a header for images on a grid of our own.
     static NiftiHeader of(const Geometry& geometry);
 };
 
-/// How long the header is that starts with these four bytes.
+/// Returns the length of the header that starts with these four bytes. Throws an InputError if none does.
 Index niftiHeaderBytes(std::span<const std::uint8_t> start);
-/// `orientation` is auto, sform or qform. Under auto, forms that disagree on left and right are refused.
-NiftiHeader parseNiftiHeader(std::span<const std::uint8_t> bytes, const std::string& orientation);
+/// Interprets a header. Throws an InputError if it is damaged, is past a limit, or describes no plain real numbers.
+NiftiHeader parseNiftiHeader(std::span<const std::uint8_t> bytes, HeaderForm form);
 
-/// What a written image holds.
+/// Says what a written image holds, from which its type and intent follow.
 struct NiftiContent {
     std::string description;
     std::optional<Distribution> distribution;
     bool isP = false;
     bool isLabels = false;
     bool isMask = false;
-    bool wholeNumbers = false; ///< stored in 16 bits, as scanners do
+    bool wholeNumbers = false; ///< If so, they are stored in 16 bits, as scanners do.
 };
 
-/// A NIfTI-1 header, up to the first voxel, for `volumes` volumes on the grid of `like`.
+/// Returns a NIfTI-1 header, up to the first voxel, for `volumes` volumes on the grid of `like`.
 std::string encodeNiftiHeader(const NiftiHeader& like, Index volumes, const NiftiContent& content);
 
 } // namespace boldscope

@@ -1,42 +1,17 @@
 #include "app/io/output_folder.hpp"
 
+#include "app/io/atomic_file.hpp"
 #include "app/io/gzip.hpp"
 #include "compute/core/error.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <fcntl.h>
-#include <random>
+#include <ostream>
 #include <sys/file.h>
 #include <unistd.h>
 
 namespace boldscope {
 namespace fs = std::filesystem;
-namespace {
-
-void writePieces(const Path& path, const Path& shownAs, std::size_t pieces,
-                 const std::function<void(std::size_t, std::ofstream&)>& write) {
-    std::ofstream file(path, std::ios::binary);
-    for (std::size_t i = 0; i < pieces && file; ++i) write(i, file);
-    file.close();
-    if (!file)
-        throw std::runtime_error(fmt::format("{}: cannot be written: {}", shownAs.string(), std::strerror(errno)));
-}
-
-} // namespace
-
-void writeFileAtomically(const Path& path, std::string_view bytes) {
-    // Not the process's number, which tasks on two nodes of a cluster can share.
-    const Path partial = path.parent_path() / fmt::format(".{:08x}.part", std::random_device()());
-    try {
-        writePieces(partial, path, 1, [&](std::size_t, std::ofstream& file) { file << bytes; });
-        fs::rename(partial, path);
-    } catch (const std::exception&) {
-        std::error_code ignored;
-        fs::remove(partial, ignored);
-        throw;
-    }
-}
 
 OutputFolder::OutputFolder(Path folder) : folder_(std::move(folder)), staging_(folder_ / ".unfinished") {
     std::error_code error;
@@ -68,7 +43,7 @@ void OutputFolder::add(const std::string& name, std::string_view bytes) {
 
 void OutputFolder::add(const std::string& name, std::size_t pieces,
                        const std::function<std::string(std::size_t)>& piece) {
-    writePieces(stagedPath(name), folder_ / name, pieces, [&](std::size_t i, std::ofstream& file) {
+    writePieces(stagedPath(name), folder_ / name, pieces, [&](std::size_t i, std::ostream& file) {
         file << (name.ends_with(".gz") ? gzipped(piece(i)) : piece(i));
     });
     const std::scoped_lock lock(mutex_);

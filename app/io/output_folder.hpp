@@ -7,28 +7,28 @@
 
 namespace boldscope {
 
+/// The name of the file that describes an analysis, and vouches for the files beside it.
 inline constexpr const char* manifestName = "analysis.json";
-
-/// Replaces a file in one step, so that it is never seen half written.
-void writeFileAtomically(const Path& path, std::string_view bytes);
 
 /// Collects one analysis's files out of sight, and puts them in a folder all at once or not at all.
 class OutputFolder {
 public:
+    /// Makes the folder, and waits for any other process that writes to it. Throws an InputError if it cannot write.
     explicit OutputFolder(Path folder);
     OutputFolder(const OutputFolder&) = delete;
     OutputFolder& operator=(const OutputFolder&) = delete;
     ~OutputFolder();
 
     const Path& path() const { return folder_; }
-    /// Any thread may add. A name that ends in .gz is compressed.
+    /// Adds a file, from any thread. One whose name ends in .gz is compressed.
     void add(const std::string& name, std::string_view bytes);
-    /// The same for a file too large to build in memory; `piece(i)` gives its parts in turn.
+    /// Does the same for a file too large to build in memory, whose parts `piece` gives in turn.
     void add(const std::string& name, std::size_t pieces, const std::function<std::string(std::size_t)>& piece);
+    /// Returns the names of the files so far, in order.
     std::vector<std::string> names() const;
     /// Reveals the new files, the manifest last, in place of `replaced`, those of the earlier analysis. If one of these
-    /// has no successor, or was edited, they all move to a new folder under `earlier`, which is returned. Refuses
-    /// to overwrite any other file, or to replace one of `inputs`.
+    /// has no successor, or was edited, they all move to a new folder under `earlier`, which is returned. Throws an
+    /// InputError sooner than overwrite any other file, or replace one of `inputs`.
     Path commit(const std::vector<std::string>& replaced, const std::vector<Path>& inputs);
 
 private:

@@ -1,33 +1,44 @@
 #pragma once
 
+#include "app/io/nifti_header.hpp"
 #include "app/io/text.hpp"
-#include "compute/core/geometry.hpp"
+#include "compute/space/domain.hpp"
 
 #include <map>
 
 namespace boldscope {
 
-/// mricron-data's Colin 27 in MNI space, with or without scalp. Read once.
-std::shared_ptr<const Image> standardTemplate(bool brainOnly);
+/// The usual size of a voxel in MNI space.
+inline constexpr double standardSpacingMm = 2;
 
-/// Its `templateMask` at 2 mm.
-std::shared_ptr<const Mask> standardBrain();
+/// Reads an image that is known to be in MNI space, whatever its header's code says.
+Image readStandardImage(Sources& sources, const Path& path, HeaderForm form = HeaderForm::Auto);
 
-/// A template's brain, with a margin, on a world-aligned grid that has a voxel at the origin.
-Mask templateMask(const Image& brain, double spacingMm);
+/// Returns the template with its scalp, which is Colin 27 (Holmes et al. 1998) from mricron-data. This and the next two
+/// read their files once for the whole process, and throw an InputError if the package is not installed.
+Shared<Image> standardHead(Sources& sources);
+/// Returns the template's brain alone.
+Shared<Image> standardBrain(Sources& sources);
+/// Returns the `templateMask` of that brain, at the usual spacing.
+Shared<Domain> standardBrainMask(Sources& sources);
 
-/// A label image with names.
+/// Returns a template's brain with a margin, on a grid along the world's axes that has a voxel at the origin.
+Domain templateMask(const Image& brain, double spacingMm);
+
+/// A label image in MNI space, with the names of its regions.
 class Atlas {
 public:
-    /// Names come from a .txt or .tsv beside the image, with a number and a name on each line.
-    explicit Atlas(const Path& path);
-    /// AAL, read once.
-    static std::shared_ptr<const Atlas> standard();
+    /// Reads the image, and the names from a .txt or .tsv beside it that has a number and a name on each line.
+    Atlas(Sources& sources, const Path& path);
+    /// Returns AAL (Tzourio-Mazoyer et al. 2002), which is read once for the whole process.
+    static Shared<Atlas> standard(Sources& sources);
 
-    /// The region at a point, or the nearest within 4 mm; empty if there is none.
-    std::string regionAt(const Point& world) const;
+    /// Returns the region at a position or the nearest within 4 mm, or an empty string if there is none. Throws a
+    /// SpaceMismatch for a position that is not in MNI space.
+    std::string regionAt(const Position& position) const;
+    /// Returns the image.
     const Image& labels() const { return labels_; }
-    /// The labels whose names start so.
+    /// Returns the labels whose names start so.
     std::vector<int> labelsNamed(const std::string& start) const;
 
 private:

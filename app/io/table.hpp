@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/io/text.hpp"
-#include "compute/algorithms/linear_algebra.hpp"
+#include "compute/core/linear_algebra.hpp"
 
 namespace boldscope {
 

@@ -1,24 +1,21 @@
 #include "app/io/text.hpp"
 
+#include "app/engine/source_file.hpp"
 #include "compute/core/error.hpp"
 
 #include <boost/algorithm/string.hpp>
 #include <charconv>
 #include <cmath>
-#include <fstream>
 #include <utf8proc.h>
 
 namespace boldscope {
 
-std::string readText(const Path& path) {
-    constexpr std::uintmax_t largest = 256 << 20;
-    std::error_code error;
-    const auto size = std::filesystem::file_size(path, error);
-    if (error) refuse("cannot be read: {}", error.message());
-    if (size > largest) refuse("is {} MB, and a text file may have 256 MB", size >> 20);
-    std::string text(size, '\0');
-    if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(size)))
-        refuse("cannot be read");
+std::string readText(Sources& sources, const Path& path) {
+    constexpr std::int64_t largestBytes = 256 << 20;
+    SourceFile file(sources, path);
+    if (file.size() > largestBytes) refuse("is {} MB, and a text file may have 256 MB", file.size() >> 20);
+    std::string text(file.size(), '\0');
+    text.resize(file.readAt(0, {reinterpret_cast<std::uint8_t*>(text.data()), text.size()}));
     if (text.find('\0') != std::string::npos) refuse("is not UTF-8 text; save it as CSV or TSV in UTF-8");
     return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }

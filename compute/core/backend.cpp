@@ -6,19 +6,12 @@ namespace boldscope {
 
 void Backend::begin(RunContext context) {
     context_ = std::move(context);
-
-    stage_.clear();
     entries_.clear();
-}
-
-void Backend::enterStage(const std::string& stage) {
-    stage_ = stage;
-    throwIfStopped();
 }
 
 void Backend::reportProgress(double fraction) const {
     throwIfStopped();
-    if (context_.progress) context_.progress(stage_, fraction);
+    if (context_.progress) context_.progress(fraction);
 }
 
 void Backend::throwIfStopped() const {
@@ -31,7 +24,7 @@ void Backend::measure(const char* name, Activity activity, Index bytes, const st
         work();
         return;
     }
-    Entry entry{{stage_, name, activity, context_.began.microseconds(), 0, bytes}, stamp(), {}};
+    Entry entry{{context_.step, name, activity, context_.began.microseconds(), 0, bytes}, stamp(), {}};
     work();
     entry.end = stamp();
     entries_.push_back(std::move(entry));

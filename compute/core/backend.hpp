@@ -13,7 +13,8 @@ namespace boldscope {
 /// What a caller wants to know of the work done on its behalf, and its means to stop it.
 struct RunContext {
     std::stop_token stop;
-    std::function<void(const std::string& stage, double fraction)> progress;
+    std::function<void(double fraction)> progress;
+    std::string step; ///< The timings are filed under this name.
     bool timed = false;
     Stopwatch began; ///< what timings count from
     /// When set, receives some of each kernel's first output, for comparing back ends.
@@ -75,6 +76,7 @@ public:
     void copyRows(In from, Out to) { copy(transferOf<float>(from, to, rowPadding)); }
 
     template <class K> void run(const K& kernel) {
+        if constexpr (requires { kernel.assertValid(); }) kernel.assertValid();
         measure(K::name, Activity::Kernel, kernel.bytes(), [&] { execute(&kernel); });
         if (context_.samples != nullptr && !context_.samples->contains(K::name)) {
             (*context_.samples)[K::name] = sampleOf(kernel.result());
@@ -83,7 +85,6 @@ public:
 
     /// Starts a new record of timings, under a new context.
     void begin(RunContext context);
-    void enterStage(const std::string& stage);
     void reportProgress(double fraction) const;
     void throwIfStopped() const;
 
@@ -123,8 +124,6 @@ private:
     void measure(const char* name, Activity activity, Index bytes, const std::function<void()>& work);
 
     RunContext context_;
-    std::string stage_;
-
     std::vector<Entry> entries_;
 };
 

@@ -1,5 +1,7 @@
 #include "compute/core/buffer.hpp"
 
+#include "compute/core/device_error.hpp"
+
 #include <cstring>
 #include <fmt/core.h>
 #include <fstream>
@@ -23,6 +25,37 @@ std::optional<Index> entryOf(const std::string& file, const std::string& key) {
     return table >> value ? std::optional(value) : std::nullopt;
 }
 
+[[noreturn]] void reportShortage(Index bytes) {
+    throw HostMemoryError(fmt::format("not enough memory: {:.1f} GB more is needed, and {:.1f} GB is free",
+                                      static_cast<double>(bytes) / 1e9, static_cast<double>(availableBytes()) / 1e9));
+}
+
+class HostMemory final : public Memory {
+public:
+    explicit HostMemory(Index bytes) : Memory(bytes, true) {
+        if (bytes < hugePageBytes) {
+            data_ = std::memset(::operator new(bytes, cacheLinePair), 0, bytes);
+            return;
+        }
+        requireMemory(bytes);
+        data_ = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (data_ == MAP_FAILED) reportShortage(bytes);
+        // Faulting a run in by 4 KB pages takes longer than fitting it.
+        madvise(data_, bytes, MADV_HUGEPAGE);
+    }
+    ~HostMemory() override {
+        if (bytes() < hugePageBytes) ::operator delete(data_, cacheLinePair);
+        else munmap(data_, bytes());
+    }
+    void* data() const override { return data_; }
+    void read(const Transfer& transfer) const override { copyOnHost(transfer); }
+
+private:
+    void* data_ = nullptr;
+};
+
+} // namespace
+
 Index availableBytes() {
     Index available = entryOf("/proc/meminfo", "MemAvailable:").value_or(Index{1} << 40) * 1024;
     // Slurm and containers set their limit on some ancestor of the process's cgroup.
@@ -36,39 +69,6 @@ Index availableBytes() {
     }
     return available;
 }
-
-[[noreturn]] void reportShortage(Index bytes) {
-    throw std::runtime_error(fmt::format("not enough memory: {:.1f} GB more is needed, and {:.1f} GB is free",
-                                         static_cast<double>(bytes) / 1e9,
-                                         static_cast<double>(availableBytes()) / 1e9));
-}
-
-class HostMemory final : public Memory {
-public:
-    explicit HostMemory(Index bytes) : bytes_(bytes) {
-        if (bytes < hugePageBytes) {
-            data_ = std::memset(::operator new(bytes, cacheLinePair), 0, bytes);
-            return;
-        }
-        requireMemory(bytes);
-        data_ = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (data_ == MAP_FAILED) reportShortage(bytes);
-        // Faulting a run in by 4 KB pages takes longer than fitting it.
-        madvise(data_, bytes, MADV_HUGEPAGE);
-    }
-    ~HostMemory() override {
-        if (bytes_ < hugePageBytes) ::operator delete(data_, cacheLinePair);
-        else munmap(data_, bytes_);
-    }
-    void* data() const override { return data_; }
-    void read(const Transfer& transfer) const override { copyOnHost(transfer); }
-
-private:
-    Index bytes_;
-    void* data_ = nullptr;
-};
-
-} // namespace
 
 void requireMemory(Index bytes) {
     if (bytes > worthCheckingBytes && bytes > availableBytes()) reportShortage(bytes);

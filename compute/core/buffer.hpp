@@ -22,7 +22,7 @@ struct Transfer {
 /// One allocation, on the host or on a device.
 class Memory {
 public:
-    Memory() = default;
+    Memory(Index bytes, bool onHost) : bytes_(bytes), onHost_(onHost) {}
     Memory(const Memory&) = delete;
     Memory& operator=(const Memory&) = delete;
     virtual ~Memory() = default;
@@ -30,9 +30,17 @@ public:
     virtual void* data() const = 0;
     /// Copies finished results to the host. Any thread may call it, also while the back end works.
     virtual void read(const Transfer& transfer) const = 0;
+    Index bytes() const { return bytes_; }
+    bool onHost() const { return onHost_; }
+
+private:
+    Index bytes_;
+    bool onHost_;
 };
 
-/// Throws, instead of inviting the kernel's killer, when the machine or the process's cgroup does not have that much.
+/// Returns how much more memory the process may take, by the machine's free memory and the limits of its cgroups.
+Index availableBytes();
+/// Throws a HostMemoryError if that much is not available. Linux would grant it, and kill the process later.
 void requireMemory(Index bytes);
 /// Zeroed.
 std::shared_ptr<Memory> hostMemory(Index bytes);
@@ -52,10 +60,17 @@ public:
         : View<T>{static_cast<T*>(memory->data()), rowCount, columnCount, strideFor(columnCount)},
           memory_(std::move(memory)) {}
 
-    static Index bytesFor(Index rowCount, Index columnCount) {
+    static constexpr Index bytesFor(Index rowCount, Index columnCount) {
         return std::max<Index>(rowCount, 1) * strideFor(columnCount) * itemBytes;
     }
     Index pitch() const { return this->stride * itemBytes; }
+    /// Returns the allocation that this buffer lies in, which other buffers may share.
+    const std::shared_ptr<Memory>& memory() const { return memory_; }
+    /// Says whether the allocation has a further row both before and after this buffer's.
+    bool hasSpareRows() const {
+        const Index before = (this->data - static_cast<T*>(memory_->data())) * itemBytes;
+        return before >= pitch() && before + (this->rows + 1) * pitch() <= memory_->bytes();
+    }
 
     Buffer part(Index firstRow, Index rowCount) const {
         Buffer result = *this;

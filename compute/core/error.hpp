@@ -19,17 +19,19 @@ private:
     std::string parameter_;
 };
 
+/// The work was asked to stop, and has.
 class Cancelled : public std::runtime_error {
 public:
     Cancelled() : std::runtime_error("cancelled") {}
 };
 
+/// Throws an InputError with a formatted message.
 template <class... Values> [[noreturn]] void refuse(fmt::format_string<Values...> message, Values&&... values) {
     throw InputError(fmt::format(message, std::forward<Values>(values)...));
 }
 
 /// Runs `work`, and ties any input error that rises from it to `parameter`, unless it already names one.
-template <class Work> auto concerning(const std::string& parameter, Work&& work) {
+template <class Work> auto withParameter(const std::string& parameter, Work&& work) {
     try {
         return work();
     } catch (const InputError& error) {
@@ -38,7 +40,7 @@ template <class Work> auto concerning(const std::string& parameter, Work&& work)
 }
 
 /// Runs `work`, and puts `subject` (usually a file) in front of any input error that rises from it.
-template <class Work> auto about(const std::string& subject, Work&& work) {
+template <class Work> auto withSubject(const std::string& subject, Work&& work) {
     try {
         return work();
     } catch (const InputError& error) {

@@ -9,7 +9,7 @@ std::vector<Timing> totalsOf(const std::vector<Timing>& timings) {
     std::vector<Timing> totals;
     for (const Timing& timing : timings) {
         const auto total = std::ranges::find_if(totals, [&](const Timing& other) {
-            return other.stage == timing.stage && other.name == timing.name && other.activity == timing.activity;
+            return other.step == timing.step && other.name == timing.name && other.activity == timing.activity;
         });
         if (total == totals.end()) {
             totals.push_back(timing);

@@ -21,10 +21,11 @@ private:
     Clock::time_point start_ = Clock::now();
 };
 
-enum class Activity { Kernel, Transfer, File, Stage, Cached };
+/// What a stretch of time was spent on. `Step` spans all the work of one step, and `Cached` marks one that had none.
+enum class Activity { Kernel, Transfer, File, Step, Cached };
 
 struct Timing {
-    std::string stage;
+    std::string step;
     std::string name;
     Activity activity = Activity::Kernel;
     double startUs = 0;
@@ -44,7 +45,7 @@ struct Launch {
     double occupancy = 0;
 };
 
-/// Sums the calls of each kernel within each stage, in order of first appearance.
+/// Sums the calls of each kernel within each step, in order of first appearance.
 std::vector<Timing> totalsOf(const std::vector<Timing>& timings);
 const char* nameOf(Activity activity);
 

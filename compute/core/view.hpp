@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <concepts>
 #include <cstdint>
 
@@ -52,6 +53,12 @@ template <class T> struct View {
         return {data, rows, columns, stride};
     }
 };
+
+/// Says whether kernels may load and store whole groups of `rowPadding` values up to the end of each row of these
+/// views. A view that is not given counts as padded.
+template <class... Views> bool arePadded(const Views&... views) {
+    return ((!views.given() || (views.stride % rowPadding == 0 && views.stride >= views.columns)) && ...);
+}
 
 using In = View<const float>;
 using Out = View<float>;

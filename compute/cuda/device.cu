@@ -46,7 +46,7 @@ void uploadInPieces(char* to, const char* from, Index bytes, cudaStream_t stream
 
 class DeviceMemory final : public Memory {
 public:
-    DeviceMemory(std::shared_ptr<Device> device, Index bytes) : device_(std::move(device)) {
+    DeviceMemory(std::shared_ptr<Device> device, Index bytes) : Memory(bytes, false), device_(std::move(device)) {
         check(cudaMallocAsync(&data_, bytes, device_->stream()));
     }
     ~DeviceMemory() override { cudaFreeAsync(data_, device_->stream()); }

@@ -21,6 +21,10 @@ struct FitOls {
     Out lastT;      ///< optional: t of the design's last basis column
     Out lagProduct; ///< optional: Σ y[t] y[t − 1]
 
+    void assertValid() const {
+        assert(arePadded(series, projections, residualSquares, mean, lastT, lagProduct));
+        assert(basis.rows == series.rows && rank <= basis.columns && projections.rows == basis.columns);
+    }
     Index bytes() const { return series.bytes() + projections.bytes(); }
     Out result() const { return residualSquares; }
 };
@@ -37,6 +41,10 @@ struct ResidualCorrelation {
     Out squares; ///< optional: the sum of squares
     Out weight;  ///< optional: what to pool the voxel with; the correlations are then multiplied by it
 
+    void assertValid() const {
+        assert(arePadded(series, projections, skipped, correlation, squares, weight));
+        assert(basisRows.rows == projections.rows);
+    }
     Index bytes() const { return series.bytes() + correlation.bytes(); }
     Out result() const { return correlation; }
 };
@@ -56,6 +64,10 @@ struct ProjectWhitened {
     In weight;
     Whitened out;
 
+    void assertValid() const {
+        assert(arePadded(series, correlation, weight, out.filter, out.projections, out.squares));
+        assert(basis.rows == series.rows && out.filter.rows == correlation.rows + 1);
+    }
     Index bytes() const { return series.bytes() + out.projections.bytes(); }
     Out result() const { return out.squares; }
 };
@@ -89,6 +101,9 @@ struct SolveWhitened {
     Out factor;    ///< the matching corner of L, packed, with its diagonal inverted
     Out residualSquares;
 
+    void assertValid() const {
+        assert(in.projections.rows % solveBlock == 0 && factor.rows == triangle(estimates.rows));
+    }
     Index bytes() const { return in.projections.bytes() + estimates.bytes() + factor.bytes(); }
     Out result() const { return residualSquares; }
 };
@@ -106,6 +121,9 @@ struct AddContrast {
     Out effect;
     Out covariance; ///< packed lower triangle
 
+    void assertValid() const {
+        assert(weights.columns == estimates.rows + 1 && covariance.rows == triangle(effect.rows));
+    }
     Index bytes() const { return estimates.bytes() + factor.bytes() + effect.bytes() + covariance.bytes(); }
     Out result() const { return effect; }
 };
@@ -132,6 +150,9 @@ struct Residuals {
     float length = 0; ///< if not 0, each series is scaled to this Euclidean length
     Out residuals;
 
+    void assertValid() const {
+        assert(arePadded(series, projections, filter, residuals) && basisRows.rows == projections.rows);
+    }
     Index bytes() const { return series.bytes() + residuals.bytes(); }
     Out result() const { return residuals; }
 };

@@ -12,6 +12,7 @@ struct SignedPermutation {
     Indices signs;
     View<double> shuffled; ///< a row per pattern
 
+    void assertValid() const { assert(values.columns % order.columns == 0 && signs.columns == order.columns); }
     Index bytes() const { return values.bytes() + shuffled.bytes(); }
     View<double> result() const { return shuffled; }
 };
@@ -41,6 +42,10 @@ struct ShuffledFit {
     Out maxima; ///< 1 × (16 × tiles), zeroed; or else
     Out maps;   ///< (16 × tiles) × voxels
 
+    void assertValid() const {
+        assert(arePadded(residuals, maps) && maxima.given() != maps.given());
+        assert(tiles.columns == (tested + nuisance) * residuals.rows * shuffleTile);
+    }
     Index bytes() const { return residuals.bytes() + maps.bytes(); }
     Out result() const { return maps.given() ? maps : maxima; }
 };

@@ -10,6 +10,7 @@ struct VoxelMoments {
     Indices scans;
     Out moments; ///< rows: mean, standard deviation
 
+    void assertValid() const { assert(arePadded(series, moments) && scans.columns > 0); }
     Index bytes() const { return series.slice(0, scans.columns).bytes(); }
     Out result() const { return moments; }
 };
@@ -21,6 +22,9 @@ struct ScanMoments {
     In weights;
     View<double> sums; ///< 2 × scans
 
+    void assertValid() const {
+        assert(arePadded(series, weights) && weights.columns == series.columns && sums.columns == series.rows);
+    }
     Index bytes() const { return series.bytes(); }
     View<double> result() const { return sums; }
 };
@@ -36,6 +40,7 @@ struct ShiftInTime {
     Indices source; ///< the scan that stands in for each one: itself, unless it must not spread
     Out shifted;
 
+    void assertValid() const { assert(arePadded(series, shift, shifted) && source.columns == series.rows); }
     Index bytes() const { return 2 * series.bytes(); }
     Out result() const { return shifted; }
 };
@@ -70,6 +75,7 @@ struct BestBoxcar {
     In scales; ///< widths × voxels
     Out best;  ///< rows: first scan, last scan, signed score
 
+    void assertValid() const { assert(arePadded(series, scales, best) && scales.columns == series.columns); }
     Index bytes() const { return series.bytes() + scales.bytes(); }
     Out result() const { return best; }
 };

@@ -16,6 +16,10 @@ struct Smooth {
     In gain;        ///< per voxel of the mask
     Out smoothed;
 
+    void assertValid() const {
+        assert(arePadded(volumes, gain, smoothed) && slots.columns == shape.voxels());
+        assert(taps[0].columns % 2 == 1 && taps[1].columns % 2 == 1 && taps[2].columns % 2 == 1);
+    }
     Index bytes() const { return 2 * smoothed.bytes(); }
     Out result() const { return smoothed; }
 };
@@ -33,6 +37,10 @@ struct Resample {
     Shape to;
     Out resampled;
 
+    void assertValid() const {
+        assert(arePadded(volumes, resampled) && volumes.columns == from.voxels() && resampled.columns == to.voxels());
+        assert(volumes.data != resampled.data || !scans.given());
+    }
     Index bytes() const { return 2 * resampled.bytes(); }
     Out result() const { return resampled; }
 };

@@ -9,10 +9,22 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Layer, name, colours, low, high, opacity, vis
 
 namespace gui {
 
-ViewState::ViewState(Session& session) : session_(session) {
-    connect(&session, &Session::resultsChanged, this, &ViewState::takeResults);
-    connect(&session, &Session::viewRestored, this, &ViewState::restore);
-    connect(&session, &Session::layerDropped, this, [this](const QString& path) { addLayer(path.toStdString()); });
+ViewState::ViewState(Messages& messages, Tasks& tasks) : messages_(messages), tasks_(tasks) {
+    connect(&tasks, &Tasks::analysisChanged, this, &ViewState::takeAnalysis);
+}
+
+void ViewState::showMap(const std::string& name) {
+    if (name == wantedMap_ && !wantsTransients_) return;
+    wantedMap_ = name;
+    wantsTransients_ = false;
+    Q_EMIT wantedMapChanged();
+}
+
+void ViewState::showTransients(bool visible) {
+    // A saved view may have chosen them by name, and leaving their panel must still lead away from them.
+    const bool wasChosen = wantedMap_ == transientsName;
+    if (wasChosen) wantedMap_.clear();
+    if (std::exchange(wantsTransients_, visible) != visible || wasChosen) Q_EMIT wantedMapChanged();
 }
 
 ViewState::Shot ViewState::shot() const {
@@ -20,8 +32,8 @@ ViewState::Shot ViewState::shot() const {
     return {scene(), framing_, cursor_, titled ? previewTitle_ : text(scene().overlay->title)};
 }
 
-void ViewState::takeResults() {
-    const Scene& fresh = session_.scene();
+void ViewState::takeAnalysis() {
+    const Scene& fresh = tasks_.scene();
     const bool newUnderlay = scene_.layers.empty() || scene_.layers[0].image != fresh.layers[0].image;
     if (scene_.layers.empty() || !scene_.layers[0].file.empty())
         scene_.layers.insert(scene_.layers.begin(), fresh.layers[0]);
@@ -34,28 +46,28 @@ void ViewState::takeResults() {
     scene_.overlay = fresh.overlay;
     scene_.outline = fresh.outline;
     scene_.brain = fresh.brain;
-    scene_.oriented = fresh.oriented;
+    scene_.space = fresh.space;
     selectedCluster_ = 0;
 
     // A new map starts at its strongest peak; a refit of the same map leaves the cursor where it is.
-    const MapResult& shown = *session_.shown();
-    const std::string identity =
-        session_.settings().inputs[0] + shown.map->name + std::to_string(static_cast<int>(shown.mask->geometry.space));
+    const ThresholdedMap& shown = *this->shown();
+    const std::string identity = tasks_.analysis()->settings.inputs[0] + shown.map->name + scene_.space.origin;
     if (std::exchange(lastShown_, identity) != identity && !std::exchange(keepCursor_, false)) {
         const auto& z = shown.map->z;
         const auto strongest =
             std::ranges::max_element(z, {}, [&](float value) { return shown.thresholded->threshold.directed(value); });
-        cursor_ = shown.mask->geometry.worldOf(shown.mask->voxels[strongest - z.begin()]);
+        cursor_ = shown.domain->positionOf(strongest - z.begin()).in(scene_.space);
     }
     if (newUnderlay) Q_EMIT layersChanged();
     Q_EMIT sceneChanged();
     Q_EMIT cursorMoved();
 }
 
-void ViewState::setCursor(const Point& world) {
+void ViewState::setCursor(const Point& millimetres) {
     if (!scene_.overlay) return;
-    const Point margin = Point::Constant(30);
-    cursor_ = world.cwiseMax(scene().brain.min() - margin).cwiseMin(scene().brain.max() + margin);
+    constexpr double reachMm = 30;
+    const Point margin = Point::Constant(reachMm);
+    cursor_ = millimetres.cwiseMax(scene().brain.min() - margin).cwiseMin(scene().brain.max() + margin);
     selectedCluster_ = 0;
     Q_EMIT cursorMoved();
 }
@@ -67,18 +79,18 @@ void ViewState::stepSlice(int axis, int steps) {
 }
 
 void ViewState::selectCluster(int number) {
-    const MapResult* shown = session_.shown();
+    const ThresholdedMap* shown = this->shown();
     if (shown == nullptr || number < 1 || number > std::ssize(shown->thresholded->clusters)) return;
-    cursor_ = shown->mask->geometry.worldOf(shown->mask->voxels[shown->thresholded->clusters[number - 1].peaks[0]]);
+    cursor_ = shown->domain->positionOf(shown->thresholded->clusters[number - 1].peaks[0]).in(scene_.space);
     selectedCluster_ = number;
     Q_EMIT cursorMoved();
 }
 
 void ViewState::goToNextPeak(int direction) {
-    const MapResult* shown = session_.shown();
+    const ThresholdedMap* shown = this->shown();
     if (shown == nullptr || shown->thresholded->clusters.empty()) return;
     const int count = static_cast<int>(shown->thresholded->clusters.size());
-    const Index slot = shown->mask->slotAt(cursor_);
+    const Index slot = shown->domain->slotAt(cursor());
     const int current = slot < 0 ? 0 : shown->thresholded->labels[slot];
     selectCluster(current == 0 ? 1 : (current - 1 + direction + count) % count + 1);
 }
@@ -103,9 +115,10 @@ void ViewState::addLayer(const Path& file) {
 }
 
 void ViewState::loadLayer(Layer described, bool keepRange) {
-    session_.inBackground([this, described = std::move(described), keepRange](Pipeline&, const Monitor&) {
+    tasks_.runWithExecutor([this, described = std::move(described), keepRange](Executor&, const Monitor&) {
+        Sources unrecorded; // A layer is only looked at, and decides no result.
         Layer layer = described;
-        layer.image = std::make_shared<const Image>(readImage(described.file));
+        layer.image = std::make_shared<const Image>(readImage(unrecorded, described.file));
         if (!keepRange) {
             const bool isAnatomy = lowered(layer.name).find("t1") != std::string::npos ||
                                    lowered(layer.name).find("t2") != std::string::npos;
@@ -126,7 +139,7 @@ void ViewState::preview(const QString& title, std::optional<Scene> scene) {
 
 std::string ViewState::saved() const {
     const auto coordinates = [](const Point& point) { return std::array{point.x(), point.y(), point.z()}; };
-    const nlohmann::json json{{"map", session_.shown() != nullptr ? session_.shown()->map->name : ""},
+    const nlohmann::json json{{"map", shown() != nullptr ? shown()->map->name : ""},
                               {"cursor", coordinates(cursor_)},
                               {"layout", framing_.layout},
                               {"axis", framing_.axis},
@@ -155,14 +168,14 @@ void ViewState::restore(const QString& json) {
         scene_.radiological = view.at("radiological");
         scene_.style = view.at("style");
         std::erase_if(scene_.layers, [](const Layer& layer) { return !layer.file.empty(); });
-        session_.show(view.at("map"));
+        showMap(view.at("map"));
         for (const Layer& layer : view.at("layers").get<std::vector<Layer>>()) {
             if (layer.file.empty()) restoredUnderlay_ = layer;
             else loadLayer(layer, true);
         }
         Q_EMIT layersChanged();
     } catch (const nlohmann::json::exception& error) {
-        Q_EMIT session_.notice(QString("The saved view is damaged, and was not restored in full: ") + error.what());
+        Q_EMIT messages_.notice(QString("The saved view is damaged, and was not restored in full: ") + error.what());
     }
 }
 

@@ -1,5 +1,8 @@
 #include "gui/panels/analysis_panel.hpp"
 
+#include "app/workflows/first_level.hpp"
+#include "app/workflows/group.hpp"
+#include "app/workflows/threshold.hpp"
 #include "gui/panels/contrast_editor.hpp"
 #include "gui/panels/editors.hpp"
 
@@ -27,8 +30,8 @@ AnalysisPanel::AnalysisPanel(Session& session) : session_(session), problem_(pla
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setMinimumWidth(270);
-    connect(&session, &Session::settingsChanged, this, &AnalysisPanel::showRelevantRows);
-    connect(&session, &Session::problem, this, &AnalysisPanel::showProblem);
+    connect(&session.document, &Document::settingsChanged, this, &AnalysisPanel::showRelevantRows);
+    connect(&session.messages, &Messages::problem, this, &AnalysisPanel::showProblem);
     showRelevantRows();
 }
 
@@ -67,11 +70,10 @@ void AnalysisPanel::addSection(QBoxLayout& column, Section section, const QStrin
 
 void AnalysisPanel::addInputRows(Form& form) {
     auto* kind = new QComboBox;
-    kind->setObjectName("job");
+    kind->setObjectName("workflow");
     kind->setToolTip(tip("What the open files are. Several 3-D files may be one run, or a group's effect maps."));
-    for (const auto& [label, job] :
-         {std::pair("runs", Job::Analyze), {"a statistic map", Job::Threshold}, {"a group's maps", Job::Group}})
-        kind->addItem(label, static_cast<int>(job));
+    kind->addItems({"runs", "a statistic map", "a group's maps"});
+    const std::array offered{&firstLevelWorkflow(), &thresholdWorkflow(), &groupWorkflow()};
     auto* subjects = new QComboBox;
     subjects->setObjectName("subject");
     subjects->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -79,15 +81,16 @@ void AnalysisPanel::addInputRows(Form& form) {
     form.addRow("Treat as", kind);
     form.setRowVisible(subjects, false);
     connect(kind, &QComboBox::activated, this,
-            [=, this] { session_.setJob(static_cast<Job>(kind->currentData().toInt())); });
-    connect(subjects, &QComboBox::activated, &session_, &Session::openStudyUnit);
-    connect(&session_, &Session::settingsChanged, this, [=, this, &form] {
-        kind->setCurrentIndex(std::max(0, kind->findData(static_cast<int>(session_.settings().job))));
-        if (subjects->count() == 0 && session_.study().empty()) return;
+            [=, this](int index) { session_.document.setWorkflow(*offered.at(index)); });
+    connect(subjects, &QComboBox::activated, &session_.document, &Document::goToUnit);
+    connect(&session_.document, &Document::settingsChanged, this, [=, this, &form] {
+        const auto* const current = std::ranges::find(offered, workflowOf(session_.settings()).input, &Workflow::input);
+        kind->setCurrentIndex(static_cast<int>(current - offered.begin()));
+        if (subjects->count() == 0 && session_.document.study().empty()) return;
         subjects->clear();
-        for (const StudyUnit& unit : session_.study()) subjects->addItem(text(unit.name));
-        subjects->setCurrentIndex(session_.studyIndex());
-        form.setRowVisible(subjects, !session_.study().empty());
+        for (const StudyUnit& unit : session_.document.study()) subjects->addItem(text(unit.name));
+        subjects->setCurrentIndex(session_.document.openUnit());
+        form.setRowVisible(subjects, session_.document.openUnit() >= 0);
     });
 }
 
@@ -96,8 +99,9 @@ void AnalysisPanel::showRelevantRows() {
     std::map<QToolButton*, bool> used;
     for (const Row& row : rows_) {
         const std::string& name = row.parameter->name;
-        const bool relevant = row.parameter->appliesTo(settings.job) && (name != "fir-bins" || settings.hrf == "fir") &&
-                              (name != "split" || settings.test == "two-sample");
+        const bool relevant = workflowOf(settings).has(name) &&
+                              (name != "fir-bins" || settings.of<DesignRuns>().hrf.shape == HrfShape::Fir) &&
+                              (name != "split" || settings.of<DesignGroup>().test == GroupTest::TwoSample);
         if (row.editor->isHidden() == relevant) row.form->setRowVisible(row.editor, relevant);
         used[row.header] = used[row.header] || relevant;
     }

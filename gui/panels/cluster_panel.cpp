@@ -1,6 +1,6 @@
 #include "gui/panels/cluster_panel.hpp"
 
-#include "app/analysis/null_check.hpp"
+#include "app/workflows/null_check.hpp"
 
 #include <QMessageBox>
 #include <QPushButton>
@@ -28,12 +28,12 @@ ClusterPanel::ClusterPanel(Session& session, ViewState& view) : Panel(session, v
         else table_->clearSelection();
     });
     check->setEnabled(false);
-    connect(&session, &Session::resultsChanged, this,
-            [=, this] { check->setEnabled(session_.results()->plans != nullptr); });
+    connect(&session.tasks, &Tasks::analysisChanged, this,
+            [=, this] { check->setEnabled(session_.analysis()->part<PreparedRuns>() != nullptr); });
     connect(check, &QPushButton::clicked, this, [this] {
-        session_.inBackground(
-            [this, settings = session_.results()->settings](Pipeline& pipeline, const Monitor& monitor) {
-                return [this, summary = nullCheck(pipeline, settings, 200, monitor).summary()] {
+        session_.tasks.runWithExecutor(
+            [this, settings = session_.analysis()->settings](Executor& executor, const Monitor& monitor) {
+                return [this, summary = nullCheck(executor, settings, 200, monitor).summary()] {
                     auto* box = new QMessageBox(QMessageBox::Information, "False positives", text(summary),
                                                 QMessageBox::Close, this);
                     box->setAttribute(Qt::WA_DeleteOnClose);
@@ -43,8 +43,8 @@ ClusterPanel::ClusterPanel(Session& session, ViewState& view) : Panel(session, v
     });
 }
 
-void ClusterPanel::refresh(const Results& results, const MapResult& shown) {
-    table_->display(shortClusterTable(results, shown, mostListed));
+void ClusterPanel::refresh(const Analysis& /*analysis*/, const ThresholdedMap& shown) {
+    table_->display(shortClusterTable(shown, mostListed));
     table_->resizeColumnsToContents();
     const std::size_t count = shown.thresholded->clusters.size();
     summary_->setText(count == 0 ? "Nothing survives"

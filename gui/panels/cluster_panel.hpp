@@ -11,7 +11,7 @@ public:
     ClusterPanel(Session& session, ViewState& view);
 
 protected:
-    void refresh(const Results& results, const MapResult& shown) override;
+    void refresh(const Analysis& analysis, const ThresholdedMap& shown) override;
 
 private:
     TextTableView* table_ = new TextTableView;

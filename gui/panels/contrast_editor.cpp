@@ -1,6 +1,7 @@
 #include "gui/panels/contrast_editor.hpp"
 
-#include "app/analysis/contrast_parser.hpp"
+#include "app/io/contrast_parser.hpp"
+#include "app/workflows/modelled_series.hpp"
 #include "compute/core/error.hpp"
 
 #include <QAbstractItemView>
@@ -46,7 +47,7 @@ ContrastEditor::ContrastEditor(Session& session)
     };
     connect(remove, &QAction::triggered, this, [=, this] { store(without(nameOfItem(list_->currentItem()))); });
     connect(list_, &QListWidget::currentItemChanged, this,
-            [=, this](QListWidgetItem* item) { session_.show(nameOfItem(item)); });
+            [=, this](QListWidgetItem* item) { session_.view.showMap(nameOfItem(item)); });
     connect(list_, &QListWidget::itemActivated, this, [this](QListWidgetItem* item) {
         line_->setText(item->text());
         line_->setFocus();
@@ -57,19 +58,19 @@ ContrastEditor::ContrastEditor(Session& session)
         line_->cursorBackward(true, static_cast<int>(completer_->completionPrefix().size()));
         line_->insert(name);
     });
-    connect(&session, &Session::resultsChanged, this, &ContrastEditor::refresh);
-    connect(&session, &Session::problem, this, &ContrastEditor::refresh);
+    connect(&session.tasks, &Tasks::analysisChanged, this, &ContrastEditor::refresh);
+    connect(&session.messages, &Messages::problem, this, &ContrastEditor::refresh);
 }
 
 void ContrastEditor::refresh() {
     QList<std::pair<QString, QString>> rows;
-    const Settings& settings = session_.settings();
-    for (const auto* definitions : {&settings.contrasts, &settings.fContrasts}) {
+    const auto& typed = session_.settings().of<ModelContrasts>();
+    for (const auto* definitions : {&typed.tContrasts, &typed.fContrasts}) {
         for (const std::string& definition : *definitions)
             rows.append({text(definition), text(contrastName(definition))});
     }
-    if (const auto& results = session_.results(); rows.empty() && results && results->modelled) {
-        for (const Contrast& contrast : results->modelled->contrasts)
+    if (const auto* modelled = session_.part<ModelledSeries>(); rows.empty() && modelled != nullptr) {
+        for (const Contrast& contrast : modelled->model->contrasts)
             rows.append({text(contrast.name), text(contrast.name)});
     }
     const QSignalBlocker quiet(list_);
@@ -86,10 +87,10 @@ void ContrastEditor::refresh() {
 }
 
 void ContrastEditor::complete() {
-    const auto& results = session_.results();
-    if (!results || !results->designs) return;
+    const auto* modelled = session_.part<ModelledSeries>();
+    if (modelled == nullptr) return;
     QStringList names;
-    for (const std::string& name : results->designs->columnNames()) names << text(name);
+    for (const std::string& name : modelled->designs->columnNames()) names << text(name);
     static_cast<QStringListModel*>(completer_->model())->setStringList(names);
     static const QRegularExpression lastWord("[^-+*/();=\" ]*$");
     const QString word = lastWord.match(line_->text().left(line_->cursorPosition())).captured();
@@ -99,15 +100,16 @@ void ContrastEditor::complete() {
 }
 
 std::pair<Settings::List, Settings::List> ContrastEditor::without(const std::string& name) const {
-    std::pair lists(session_.settings().contrasts, session_.settings().fContrasts);
+    const auto& typed = session_.settings().of<ModelContrasts>();
+    std::pair lists(typed.tContrasts, typed.fContrasts);
     for (auto* list : {&lists.first, &lists.second})
         std::erase_if(*list, [&](const std::string& definition) { return contrastName(definition) == name; });
     return lists;
 }
 
 void ContrastEditor::store(const std::pair<Settings::List, Settings::List>& lists) {
-    session_.set("contrast", lists.first);
-    session_.set("f-contrast", lists.second);
+    session_.document.set("contrast", lists.first);
+    session_.document.set("f-contrast", lists.second);
 }
 
 void ContrastEditor::add() {
@@ -117,17 +119,17 @@ void ContrastEditor::add() {
     const bool isF = definition.find(';') != std::string::npos;
     try {
         // A typing error stays in the line, to be mended, and out of the list.
-        if (const auto& results = session_.results(); results && results->designs)
-            parseContrast(definition, results->designs->columnNames(), isF);
+        if (const auto* modelled = session_.part<ModelledSeries>())
+            parseContrast(definition, modelled->designs->columnNames(), isF);
     } catch (const InputError& error) {
-        Q_EMIT session_.problem(error.what(), "contrast");
+        Q_EMIT session_.messages.problem(error.what(), "contrast");
         return;
     }
     auto lists = without(contrastName(definition));
     (isF ? lists.second : lists.first).push_back(definition);
     line_->clear();
     store(lists);
-    session_.show(contrastName(definition));
+    session_.view.showMap(contrastName(definition));
 }
 
 } // namespace boldscope::gui

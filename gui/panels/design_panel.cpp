@@ -1,6 +1,7 @@
 #include "gui/panels/design_panel.hpp"
 
-#include "app/figure/matrices.hpp"
+#include "app/report/matrices.hpp"
+#include "app/workflows/modelled_series.hpp"
 
 #include <QComboBox>
 #include <fmt/core.h>
@@ -16,12 +17,13 @@ DesignPanel::DesignPanel(Session& session, ViewState& view) : Panel(session, vie
     connect(run_, &QComboBox::activated, this, [this] { invalidate(); });
 }
 
-void DesignPanel::refresh(const Results& results, const MapResult& /*shown*/) {
-    const int runs = results.designs ? static_cast<int>(results.designs->runs.size()) : 0;
+void DesignPanel::refresh(const Analysis& analysis, const ThresholdedMap& /*shown*/) {
+    const auto* modelled = analysis.part<ModelledSeries>();
+    const int runs = modelled != nullptr ? static_cast<int>(modelled->designs->runs.size()) : 0;
     while (run_->count() > runs) run_->removeItem(runs);
     while (run_->count() < runs) run_->addItem(QString("Run %1").arg(run_->count() + 1));
     run_->setVisible(runs > 1);
-    const Design design = runs > 0 ? results.designs->runs[run_->currentIndex()] : Design();
+    const Design design = runs > 0 ? modelled->designs->runs[run_->currentIndex()] : Design();
     const Vector inflation = runs > 0 ? varianceInflation(design) : Vector();
     QStringList names;
     TextTable rows{{"Column", "Variance inflation"}};
@@ -33,7 +35,7 @@ void DesignPanel::refresh(const Results& results, const MapResult& /*shown*/) {
     }
     const Matrix correlations = columnCorrelations(design);
     const int count = static_cast<int>(names.size());
-    matrix_->display(designPicture(design), names, results.plans ? "scans" : "subjects");
+    matrix_->display(designPicture(design), names, analysis.part<PreparedRuns>() != nullptr ? "scans" : "subjects");
     correlations_->display(heatMap(count, count, ColourMap::named("diverging"), -1, 1, correlations), {},
                            "correlations, −1 (blue) to 1 (yellow)");
     inflation_->display(rows);

@@ -14,7 +14,7 @@ public:
     DesignPanel(Session& session, ViewState& view);
 
 protected:
-    void refresh(const Results& results, const MapResult& shown) override;
+    void refresh(const Analysis& analysis, const ThresholdedMap& shown) override;
 
 private:
     QComboBox* run_;

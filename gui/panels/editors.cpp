@@ -38,7 +38,7 @@ void follow(Session& session, const Parameter& parameter, QWidget* control,
         const QSignalBlocker quiet(control);
         show(values);
     };
-    QObject::connect(&session, &Session::settingsChanged, control, update);
+    QObject::connect(&session.document, &Document::settingsChanged, control, update);
     update();
 }
 
@@ -51,12 +51,12 @@ QWidget* holding(QLayout* layout, QWidget* focus) {
 
 QWidget* choiceEditor(Session& session, const Parameter& parameter) {
     auto* box = new Unscrolled<QComboBox>;
-    for (const std::string& choice : parameter.choices) box->addItem(text(choice));
+    for (const std::string& choice : parameter.field.choices) box->addItem(text(choice));
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     box->setMinimumContentsLength(5);
     follow(session, parameter, box, [=](const auto& values) { box->setCurrentText(text(values[0])); });
     QObject::connect(box, &QComboBox::currentTextChanged, box,
-                     [&](const QString& choice) { session.set(parameter.name, {choice.toStdString()}); });
+                     [&](const QString& choice) { session.document.set(parameter.name, {choice.toStdString()}); });
     return box;
 }
 
@@ -74,12 +74,12 @@ QDoubleSpinBox* spinBox(double least, double most, double step) {
 QWidget* numberEditor(Session& session, const Parameter& parameter) {
     const auto [least, most, step] = parameter.range;
     QDoubleSpinBox* box = spinBox(least, most, step);
-    if (std::holds_alternative<double Settings::*>(parameter.field)) box->setDecimals(step < 0.01 ? 5 : 1);
+    if (parameter.field.kind == Field::Kind::Real) box->setDecimals(step < 0.01 ? 5 : 1);
     box->setMinimum(std::max(least, least > 0 ? std::pow(10, -box->decimals()) : least));
     if (parameter.unit.size() > 1 || parameter.unit == "s") box->setSuffix(" " + text(parameter.unit));
     follow(session, parameter, box, [=](const auto& values) { box->setValue(parseNumber(values[0]).value_or(0)); });
     QObject::connect(box, &QDoubleSpinBox::valueChanged, box,
-                     [&](double value) { session.set(parameter.name, {fmt::format("{:.10g}", value)}); });
+                     [&](double value) { session.document.set(parameter.name, {fmt::format("{:.10g}", value)}); });
     if (least >= 0) return box;
     auto* slider = new Unscrolled<QSlider>;
     slider->setObjectName(text(parameter.name) + "-slider");
@@ -98,8 +98,8 @@ QWidget* textEditor(Session& session, const Parameter& parameter) {
     const QString unset = hasDefault ? "auto" : "none";
     const bool hasUnit = parameter.unit == "s" || parameter.unit == "mm";
     line->setPlaceholderText(unset + (hasUnit ? " (" + text(parameter.unit) + ")" : ""));
-    QObject::connect(&session, &Session::resultsChanged, line, [&, line, unset] {
-        const Facts& facts = session.results()->facts;
+    QObject::connect(&session.tasks, &Tasks::analysisChanged, line, [&, line, unset] {
+        const Facts& facts = session.analysis()->provenance.facts;
         if (const auto used = std::ranges::find(facts, parameter.label, &Fact::name);
             used != facts.end() && line->text().isEmpty())
             line->setPlaceholderText(unset + ": " + text(used->value));
@@ -108,7 +108,7 @@ QWidget* textEditor(Session& session, const Parameter& parameter) {
            [=](const auto& values) { line->setText(text(fmt::to_string(fmt::join(values, ", ")))); });
     QObject::connect(line, &QLineEdit::editingFinished, line, [&, line] {
         const std::string typed = line->text().trimmed().toStdString();
-        session.set(parameter.name, parameter.isList() ? splitList(typed, ",") : Settings::List{typed});
+        session.document.set(parameter.name, parameter.isList() ? splitList(typed, ",") : Settings::List{typed});
     });
     return line;
 }
@@ -128,7 +128,7 @@ QWidget* fileEditor(Session& session, const Parameter& parameter) {
                                                           : text(Path(files[0]).filename()).replace("&", "&&")));
         clear->setVisible(!files.empty());
     });
-    QObject::connect(clear, &QToolButton::clicked, clear, [&] { session.set(parameter.name, {}); });
+    QObject::connect(clear, &QToolButton::clicked, clear, [&] { session.document.set(parameter.name, {}); });
     QObject::connect(choose, &QPushButton::clicked, choose, [&, choose] {
         QFileDialog dialog(choose, text(parameter.label),
                            session.settings().inputs.empty() ? ""
@@ -138,7 +138,7 @@ QWidget* fileEditor(Session& session, const Parameter& parameter) {
         Settings::List files;
         for (const QString& file : dialog.selectedFiles()) files.push_back(file.toStdString());
         std::ranges::sort(files, naturallyBefore);
-        session.set(parameter.name, files);
+        session.document.set(parameter.name, files);
     });
     return holder;
 }
@@ -161,7 +161,8 @@ QWidget* nudgeEditor(Session& session, const Parameter& parameter) {
         QObject::connect(boxes.at(i), &QDoubleSpinBox::valueChanged, grid, [&, boxes] {
             std::array<double, 6> values{};
             std::ranges::transform(boxes, values.begin(), &QDoubleSpinBox::value);
-            session.set(parameter.name, {values == decltype(values){} ? "" : fmt::to_string(fmt::join(values, ","))});
+            session.document.set(parameter.name,
+                                 {values == decltype(values){} ? "" : fmt::to_string(fmt::join(values, ","))});
         });
     }
     return holding(grid, boxes[0]);
@@ -179,10 +180,10 @@ QWidget* eventsButton(Session& session, const Parameter& parameter) {
 
 QWidget* editorFor(Session& session, const Parameter& parameter) {
     auto make = textEditor;
-    if (std::holds_alternative<double Settings::*>(parameter.field) ||
-        std::holds_alternative<int Settings::*>(parameter.field))
+    if ((parameter.field.kind == Field::Kind::Real || parameter.field.kind == Field::Kind::Whole) &&
+        !parameter.field.mayBeUnset)
         make = numberEditor;
-    if (!parameter.choices.empty()) make = choiceEditor;
+    if (!parameter.field.choices.empty()) make = choiceEditor;
     if (parameter.isFile()) make = fileEditor;
     if (parameter.name == "anat-start") make = nudgeEditor;
     if (parameter.name == "event-table") make = eventsButton;

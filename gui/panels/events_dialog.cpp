@@ -1,6 +1,7 @@
 #include "gui/panels/events_dialog.hpp"
 
 #include "app/io/events.hpp"
+#include "app/workflows/modelled_series.hpp"
 #include "gui/panels/panel.hpp"
 
 #include <QComboBox>
@@ -16,14 +17,13 @@ namespace {
 
 class EventsDialog : public QDialog {
 public:
-    EventsDialog(Session& session, QWidget* parent) : QDialog(parent), session_(session), results_(session.results()) {
+    EventsDialog(Session& session, QWidget* parent)
+        : QDialog(parent), session_(session), analysis_(session.analysis()) {
         setWindowTitle("Events");
         setObjectName("events-dialog");
         setAttribute(Qt::WA_DeleteOnClose);
-        for (std::size_t run = 0; run < results_->designs->events.size(); ++run) {
-            runs_->addItem(text(results_->loaded->runs[run].name()));
-            events_.push_back(results_->designs->events[run]);
-        }
+        events_ = analysis_->part<ModelledSeries>()->designs->events;
+        for (const Run& run : analysis_->inputs->runs) runs_->addItem(text(run.name()));
         table_->setHorizontalHeaderLabels({"Onset (s)", "Duration (s)", "Condition", "Amplitude"});
         table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
         table_->setSelectionBehavior(QAbstractItemView::SelectRows);
@@ -72,11 +72,10 @@ private:
         QDoubleSpinBox* on = seconds("on for ", 0, 20);
         QDoubleSpinBox* off = seconds("off for ", 0.5, 20);
         QPushButton* make = button("Make blocks", [=, this] {
-            const ScanPlan& plan = results_->plans->runs[runs_->currentIndex()];
+            const double runSeconds = analysis_->part<PreparedRuns>()->seconds(runs_->currentIndex());
             const std::string condition = name->text().trimmed().toStdString();
             std::erase_if(events(), [&](const Event& event) { return event.condition == condition; });
-            std::ranges::copy(blockEvents(condition, start->value(), on->value(), off->value(),
-                                          static_cast<double>(plan.scans()) * plan.trSeconds),
+            std::ranges::copy(blockEvents(condition, start->value(), on->value(), off->value(), runSeconds),
                               std::back_inserter(events()));
         });
         return stack(Qt::Horizontal, {{name, 1}, {start, 0}, {on, 0}, {off, 0}, {make, 0}});
@@ -114,14 +113,14 @@ private:
     }
 
     void apply() {
-        auto tables = session_.settings().eventTables;
+        auto tables = session_.settings().of<ReadEvents>().editedTables;
         tables.resize(events_.size());
         tables[runs_->currentIndex()] = formatEvents(events());
-        session_.set("event-table", tables);
+        session_.document.set("event-table", tables);
     }
 
     Session& session_;
-    Shared<Results> results_;
+    Shared<Analysis> analysis_;
     std::vector<std::vector<Event>> events_;
     QComboBox* runs_ = new QComboBox;
     QTableWidget* table_ = new QTableWidget(0, 4);
@@ -130,9 +129,9 @@ private:
 } // namespace
 
 void openEventsDialog(Session& session, QWidget* parent) {
-    const Shared<Results>& results = session.results();
-    if (!results || !results->designs || results->designs->events.empty()) {
-        Q_EMIT session.notice("Events can be edited once a run is open, and has no design matrix of its own");
+    const auto* modelled = session.part<ModelledSeries>();
+    if (modelled == nullptr || modelled->designs->events.empty()) {
+        Q_EMIT session.messages.notice("Events can be edited once a run is open, and has no design matrix of its own");
         return;
     }
     (new EventsDialog(session, parent))->open();

@@ -12,7 +12,7 @@ public:
     FactsPanel(Session& session, ViewState& view);
 
 protected:
-    void refresh(const Results& results, const MapResult& shown) override;
+    void refresh(const Analysis& analysis, const ThresholdedMap& shown) override;
 
 private:
     QTextBrowser* page_;

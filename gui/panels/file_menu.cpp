@@ -1,9 +1,10 @@
-#include "app/analysis/time_course.hpp"
 #include "app/io/table.hpp"
-#include "app/output/export.hpp"
-#include "app/output/manifest.hpp"
-#include "app/output/tables.hpp"
+#include "app/report/export.hpp"
+#include "app/report/manifest.hpp"
+#include "app/report/tables.hpp"
+#include "app/report/time_course.hpp"
 #include "compute/core/error.hpp"
+#include "gui/model/opening.hpp"
 #include "gui/panels/menus.hpp"
 #include "gui/views/figure.hpp"
 
@@ -41,7 +42,7 @@ void addRecentMenu(QMenu& file, Session& session, const std::function<bool()>& m
             recent->addAction(paths.value(0).replace("&", "&&") +
                                   (paths.size() > 1 ? QString(" and %1 more").arg(paths.size() - 1) : ""),
                               recent, [=, &session] {
-                                  if (mayLeave()) session.open(paths);
+                                  if (mayLeave()) openFiles(session, paths);
                               });
         }
     });
@@ -72,17 +73,17 @@ void exportFigure(QWidget& window, Session& session, const ViewState& view) {
     const QString file = QFileDialog::getSaveFileName(&window, "Export figure", "figure.png", "PNG (*.png)");
     if (file.isEmpty()) return;
     const int pixels = qRound(width->value() / 25.4 * resolution->value());
-    session.write(file.toStdString(),
-                  [pixels, shot = view.shot(), dots = resolution->value(), onWhite = background->currentIndex() == 1] {
-                      return pngOf(renderFigure(shot, pixels, dots, onWhite));
-                  });
+    session.exporter.write(file.toStdString(), [pixels, shot = view.shot(), dots = resolution->value(),
+                                                onWhite = background->currentIndex() == 1] {
+        return pngOf(renderFigure(shot, pixels, dots, onWhite));
+    });
 }
 
 void addExports(QMenu& file, QMainWindow& window, Session& session, ViewState& view) {
     const auto add = [&](const QString& title, const QKeySequence& keys, const std::function<void()>& action) {
         QAction* made = file.addAction(title, keys, &window, action);
         made->setEnabled(false);
-        QObject::connect(&session, &Session::resultsChanged, made, [=] { made->setEnabled(true); });
+        QObject::connect(&session.tasks, &Tasks::analysisChanged, made, [=] { made->setEnabled(true); });
     };
     const auto toFile = [&](const QString& title, const QString& name, const std::function<void(const Path&)>& write) {
         add(title, {}, [=, &window] {
@@ -93,46 +94,48 @@ void addExports(QMenu& file, QMainWindow& window, Session& session, ViewState& v
     add("&Save analysis…", QKeySequence::Save, [&] { saveAnalysisAs(window, session, view); });
     add("&Export maps, tables and report…", Qt::CTRL | Qt::Key_E, [&] {
         const QString folder = QFileDialog::getSaveFileName(&window, "Export to a new folder",
-                                                            text(session.results()->loaded->stem) + "_results", {},
+                                                            text(session.analysis()->inputs->stem) + "_results", {},
                                                             nullptr, QFileDialog::DontConfirmOverwrite);
-        if (!folder.isEmpty()) session.exportTo(folder.toStdString(), view.saved());
+        if (!folder.isEmpty()) session.exporter.exportTo(folder.toStdString(), view.saved());
     });
     add("Export &figure…", Qt::CTRL | Qt::SHIFT | Qt::Key_E, [&] { exportFigure(window, session, view); });
     toFile("Export the cursor's cluster as a &mask…", "cluster_mask.nii.gz", [&](const Path& path) {
-        const Index slot = session.shown()->mask->slotAt(view.cursor());
+        const Index slot = session.shown()->domain->slotAt(view.cursor());
         const int cluster = slot < 0 ? 0 : session.shown()->thresholded->labels[slot];
         if (cluster == 0) {
-            Q_EMIT session.problem("The cursor is in no cluster, so there is no mask to export.", "");
+            Q_EMIT session.messages.problem("The cursor is in no cluster, so there is no mask to export.", "");
             return;
         }
-        session.write(path, [path, cluster, results = session.results()] {
-            return clusterMaskFile(*results, results->maps[0], cluster, path.extension() == ".gz");
+        session.exporter.write(path, [path, cluster, analysis = session.analysis()] {
+            return clusterMaskFile(analysis->maps[0], cluster, path.extension() == ".gz");
         });
     });
     toFile("Export cluster &table…", "clusters.tsv", [&](const Path& path) {
-        session.write(path, [path, results = session.results()] {
-            return formatTable(clusterTable(*results, results->maps[0]), path.extension() == ".csv" ? ',' : '\t');
+        session.exporter.write(path, [path, analysis = session.analysis()] {
+            return formatTable(clusterTable(analysis->maps[0]), path.extension() == ".csv" ? ',' : '\t');
         });
     });
     toFile("Export time &course…", "time_course.tsv", [&](const Path& path) {
-        session.write(path, [results = session.results(), cluster = view.selectedCluster(), cursor = view.cursor()] {
-            const TimeCourse course = timeCourseOf(*results, results->maps[0], cluster, cursor);
-            if (course.raw.empty()) refuse("No series was fitted at the cursor, so there is no time course to export.");
-            return course.table();
-        });
+        session.exporter.write(
+            path, [analysis = session.analysis(), cluster = view.selectedCluster(), cursor = view.cursor()] {
+                const TimeCourse course = timeCourseOf(*analysis, analysis->maps[0], cluster, cursor);
+                if (course.raw.empty())
+                    refuse("No series was fitted at the cursor, so there is no time course to export.");
+                return course.table();
+            });
     });
     file.addSeparator();
     add("Copy fi&gure", Qt::CTRL | Qt::SHIFT | Qt::Key_C, [&] {
-        session.aside(Session::Lane::Export, [&session, shot = view.shot()] {
+        session.tasks.runInLane(Tasks::Lane::Export, [&session, shot = view.shot()] {
             return [&session, image = renderFigure(shot, 2000, 300, false)] {
                 QGuiApplication::clipboard()->setImage(image);
-                Q_EMIT session.notice("Copied the figure");
+                Q_EMIT session.messages.notice("Copied the figure");
             };
         });
     });
     add("Copy as comman&d", {}, [&] {
         QGuiApplication::clipboard()->setText(
-            text(commandLineOf(withAbsolutePaths(session.results()->settings), "results")));
+            text(commandLineOf(withAbsolutePaths(session.analysis()->settings), "results")));
     });
 }
 
@@ -140,7 +143,7 @@ void addExports(QMenu& file, QMainWindow& window, Session& session, ViewState& v
 
 bool saveAnalysisAs(QWidget& window, Session& session, const ViewState& view) {
     const QString file = QFileDialog::getSaveFileName(&window, "Save analysis", "analysis.json", "Analysis (*.json)");
-    if (!file.isEmpty()) session.save(file.toStdString(), view.saved());
+    if (!file.isEmpty()) session.exporter.save(file.toStdString(), view.saved());
     return !file.isEmpty();
 }
 
@@ -148,18 +151,19 @@ void addFileMenu(QMainWindow& window, Session& session, ViewState& view, const s
     QMenu& file = *window.menuBar()->addMenu("&File");
     file.addAction("&Open…", QKeySequence::Open, &window, [&, mayLeave] {
         if (mayLeave())
-            session.open(QFileDialog::getOpenFileNames(
-                &window, "Open", {}, "Images and analyses (*.nii *.nii.gz *.hdr *.img *.json);;All files (*)"));
+            openFiles(session, QFileDialog::getOpenFileNames(
+                                   &window, "Open", {},
+                                   "Images and analyses (*.nii *.nii.gz *.hdr *.img *.json);;All files (*)"));
     });
     file.addAction("Open fo&lder…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, &window, [&, mayLeave] {
         const QString folder =
             mayLeave() ? QFileDialog::getExistingDirectory(&window, "Open a BIDS study, results, or a run's 3-D files")
                        : "";
-        if (!folder.isEmpty()) session.open({folder});
+        if (!folder.isEmpty()) openFiles(session, {folder});
     });
     addRecentMenu(file, session, mayLeave);
     file.addAction("Open dem&o", &window, [&, mayLeave] {
-        if (mayLeave()) session.openDemo({});
+        if (mayLeave()) openDemo(session, {});
     });
     file.addSeparator();
     addExports(file, window, session, view);

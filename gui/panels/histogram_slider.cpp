@@ -1,6 +1,6 @@
 #include "gui/panels/histogram_slider.hpp"
 
-#include "compute/algorithms/linear_algebra.hpp"
+#include "compute/core/linear_algebra.hpp"
 
 #include <QMouseEvent>
 #include <QPainter>

@@ -66,7 +66,7 @@ LayersPanel::LayersPanel(Session& session, ViewState& view)
     for (QLineEdit* line : {low_, high_}) connect(line, &QLineEdit::editingFinished, this, &LayersPanel::applyControls);
     connect(&view, &ViewState::layersChanged, this, &LayersPanel::listLayers);
     connect(&view, &ViewState::sceneChanged, this, &LayersPanel::showCurrent);
-    connect(&session, &Session::resultsChanged, add, [=] { add->setEnabled(true); });
+    connect(&session.tasks, &Tasks::analysisChanged, add, [=] { add->setEnabled(true); });
     add->setEnabled(false);
     listLayers();
 }
@@ -87,7 +87,7 @@ void LayersPanel::listLayers() {
     };
     add("Map", scene.style.visible);
     for (auto layer = scene.layers.rbegin(); layer != scene.layers.rend(); ++layer) {
-        add(text(layer->name) + (layer->image->geometry.space == Space::Unknown ? " (orientation unknown)" : ""),
+        add(text(layer->name) + (!layer->image->geometry.space.isOriented() ? " (orientation unknown)" : ""),
             layer->visible);
     }
     list_->setCurrentRow(std::clamp(row, 0, list_->count() - 1));

@@ -1,4 +1,4 @@
-#include "app/output/manifest.hpp"
+#include "app/report/manifest.hpp"
 #include "gui/panels/menus.hpp"
 
 #include <QInputDialog>
@@ -83,27 +83,28 @@ void goToCoordinate(QWidget& window, Session& session, ViewState& view) {
     std::vector<double> numbers;
     for (const std::string& part : splitList(typed, " ,;()[]\t")) numbers.push_back(parseNumber(part).value_or(NAN));
     if (numbers.size() == 3 && Point(numbers.data()).allFinite()) view.setCursor(Point(numbers.data()));
-    else if (!typed.empty()) Q_EMIT session.notice("A coordinate is three numbers, such as -42, -20, 56");
+    else if (!typed.empty()) Q_EMIT session.messages.notice("A coordinate is three numbers, such as -42, -20, 56");
 }
 
 } // namespace
 
 void addOtherMenus(QMainWindow& window, Session& session, ViewState& view) {
     QMenu& edit = *window.menuBar()->addMenu("&Edit");
-    QAction* undo = edit.addAction("&Undo", QKeySequence::Undo, &session, &Session::undo);
-    QAction* redo = edit.addAction("&Redo", Qt::CTRL | Qt::SHIFT | Qt::Key_Z, &session, &Session::redo);
-    QObject::connect(&session, &Session::settingsChanged, &edit, [=, &session] {
-        undo->setEnabled(session.canUndo());
-        redo->setEnabled(session.canRedo());
+    QAction* undo = edit.addAction("&Undo", QKeySequence::Undo, &session.document, &Document::undo);
+    QAction* redo = edit.addAction("&Redo", Qt::CTRL | Qt::SHIFT | Qt::Key_Z, &session.document, &Document::redo);
+    QObject::connect(&session.document, &Document::settingsChanged, &edit, [=, &session] {
+        undo->setEnabled(session.document.canUndo());
+        redo->setEnabled(session.document.canRedo());
     });
     addViewMenu(window, view);
     QMenu& go = *window.menuBar()->addMenu("&Go");
     go.addAction("To a &coordinate…", Qt::CTRL | Qt::Key_G, &window, [&] { goToCoordinate(window, session, view); });
     go.addAction("&Next peak", Qt::Key_F3, &window, [&] { view.goToNextPeak(1); });
     go.addAction("&Previous peak", Qt::SHIFT | Qt::Key_F3, &window, [&] { view.goToNextPeak(-1); });
-    go.addAction("Next &subject", Qt::Key_F4, &window, [&] { session.openStudyUnit(session.studyIndex() + 1); });
+    go.addAction("Next &subject", Qt::Key_F4, &window,
+                 [&] { session.document.goToUnit(session.document.openUnit() + 1); });
     go.addAction("Previous s&ubject", Qt::SHIFT | Qt::Key_F4, &window,
-                 [&] { session.openStudyUnit(session.studyIndex() - 1); });
+                 [&] { session.document.goToUnit(session.document.openUnit() - 1); });
     QMenu& help = *window.menuBar()->addMenu("&Help");
     help.addAction("&Keys and gestures", Qt::Key_F1, &window,
                    [&] { QMessageBox::about(&window, "Keys and gestures", gestures); });

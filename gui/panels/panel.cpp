@@ -6,10 +6,10 @@ Panel::Panel(Session& session, ViewState& view, Follows follows) : session_(sess
     pause_.setSingleShot(true);
     pause_.setInterval(60);
     connect(&pause_, &QTimer::timeout, this, [this] {
-        const Shared<Results> results = session_.results();
-        if (isVisible() && results) refresh(*results, *session_.shown());
+        const Shared<Analysis> analysis = session_.analysis();
+        if (isVisible() && analysis) refresh(*analysis, *session_.shown());
     });
-    connect(&session, &Session::resultsChanged, this, &Panel::invalidate);
+    connect(&session.tasks, &Tasks::analysisChanged, this, &Panel::invalidate);
     if (follows == CursorToo) connect(&view, &ViewState::cursorMoved, this, &Panel::invalidate);
 }
 

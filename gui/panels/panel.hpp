@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gui/model/view_state.hpp"
+#include "gui/model/session.hpp"
 
 #include <QBoxLayout>
 #include <QLabel>
@@ -17,7 +17,7 @@ public:
 
 protected:
     /// Only called when there are results.
-    virtual void refresh(const Results& results, const MapResult& shown) = 0;
+    virtual void refresh(const Analysis& analysis, const ThresholdedMap& shown) = 0;
     void invalidate();
     void showEvent(QShowEvent* event) override;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/figure/picture.hpp"
+#include "app/report/picture.hpp"
 
 #include <QWidget>
 

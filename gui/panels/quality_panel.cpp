@@ -1,12 +1,21 @@
 #include "gui/panels/quality_panel.hpp"
 
-#include "app/figure/matrices.hpp"
+#include "app/report/matrices.hpp"
+#include "app/workflows/anatomy.hpp"
 
 #include <QComboBox>
 #include <QPushButton>
 #include <QSlider>
 
 namespace boldscope::gui {
+namespace {
+
+std::vector<const RegistrationCheck*> checksOf(const Analysis& analysis) {
+    const auto* anatomy = analysis.part<Anatomy>();
+    return anatomy != nullptr ? anatomy->checks() : std::vector<const RegistrationCheck*>();
+}
+
+} // namespace
 
 QualityPanel::QualityPanel(Session& session, ViewState& view)
     : Panel(session, view, ResultsOnly), showing_(new QComboBox), play_(new QPushButton("Play")),
@@ -39,21 +48,22 @@ void QualityPanel::hideEvent(QHideEvent* /*event*/) {
     view_.preview({}, std::nullopt);
 }
 
-void QualityPanel::refresh(const Results& results, const MapResult& /*shown*/) {
-    setEnabled(results.plans != nullptr);
-    const int steps = results.anatomy ? static_cast<int>(results.anatomy->steps.size()) : 0;
-    const int chosen = steps > 0 && !results.anatomy->failure.empty() && showing_->currentIndex() == Map
-                           ? FirstRegistration + steps - 1
-                           : showing_->currentIndex();
+void QualityPanel::refresh(const Analysis& analysis, const ThresholdedMap& /*shown*/) {
+    const auto* runs = analysis.part<PreparedRuns>();
+    setEnabled(runs != nullptr);
+    const auto checks = checksOf(analysis);
+    const bool showsFailure = !checks.empty() && !checks.back()->good && showing_->currentIndex() == Map;
+    const int chosen =
+        showsFailure ? FirstRegistration + static_cast<int>(checks.size()) - 1 : showing_->currentIndex();
     while (showing_->count() > FirstRegistration) showing_->removeItem(FirstRegistration);
-    for (int step = 0; step < steps; ++step) showing_->addItem("Check: " + text(results.anatomy->steps[step].title));
+    for (const RegistrationCheck* check : checks) showing_->addItem("Check: " + text(check->title));
     showing_->setCurrentIndex(chosen < showing_->count() ? chosen : Map);
-    carpet_->display(results.quality ? carpetPicture(*results.quality) : Picture(), {}, "voxels by scans");
-    if (results.plans) plot(results);
+    carpet_->display(runs != nullptr ? carpetPicture(*runs->quality) : Picture(), {}, "voxels by scans");
+    if (runs != nullptr) plot(*runs);
     showInViewer();
 }
 
-void QualityPanel::plot(const Results& results) {
+void QualityPanel::plot(const PreparedRuns& runs) {
     std::vector<Plot::Line> motion;
     for (const char* name : {"x", "y", "z", "pitch", "roll", "yaw"})
         motion.push_back({name, {}, {}, seriesColour(motion.size())});
@@ -64,13 +74,13 @@ void QualityPanel::plot(const Results& results) {
         line.x.push_back(total);
         line.y.push_back(value);
     };
-    for (std::size_t run = 0; run < results.plans->runs.size(); ++run) {
-        const ScanPlan& plan = results.plans->runs[run];
-        for (Index scan = 0; scan < plan.scans(); ++scan, ++total) {
-            for (Index i = 0; i < plan.motion.cols(); ++i)
-                append(motion[i], plan.motion(scan, i) * (i < 3 ? 1 : 180 / M_PI));
-            if (plan.displacement.size() > 0) append(change[0], plan.displacement[scan]);
-            if (scan > 0) append(change[1], (*results.quality)[run].signals.dvars[scan] / 10);
+    for (std::size_t run = 0; run < runs.count(); ++run) {
+        const RunConfounds& confounds = runs.confounds[run];
+        for (Index scan = 0; scan < runs.selections[run].scans; ++scan, ++total) {
+            for (Index i = 0; i < confounds.motion.cols(); ++i)
+                append(motion[i], confounds.motion(scan, i) * (i < 3 ? 1 : 180 / M_PI));
+            if (confounds.displacement.size() > 0) append(change[0], confounds.displacement[scan]);
+            if (scan > 0) append(change[1], runs.quality[run].signals.dvars[scan] / 10);
         }
     }
     const QSignalBlocker quiet(scan_);
@@ -89,51 +99,56 @@ void QualityPanel::goToScan(int scan) {
     if (!movie_.isActive()) invalidate();
 }
 
-std::optional<Scene> QualityPanel::scanScene(const Results& results, bool realigned) const {
+std::optional<Scene> QualityPanel::scanScene(const PreparedRuns& runs, bool realigned) const {
     Index scan = scan_->value();
-    for (std::size_t run = 0; run < results.loaded->runs.size(); scan -= results.loaded->runs[run++].scans) {
-        if (scan >= results.loaded->runs[run].scans) continue;
-        const Volumes& volumes = realigned ? (*results.resampled)[run] : results.loaded->runs[run].volumes;
-        Layer layer = Layer::of("Scan", results.masked->mean); // one range for all scans, so that changes show
-        layer.image = std::make_shared<const Image>(Image{volumes.geometry, volumes.scans.readRow(scan)});
-        return Scene{{layer}};
+    for (std::size_t run = 0; run < runs.count(); scan -= runs.selections[run++].scans) {
+        if (scan >= runs.selections[run].scans) continue;
+        const Volumes& volumes = realigned ? runs.resampled[run] : runs.acquired[run];
+        const Image image{volumes.geometry, volumes.scans.readRow(scan)};
+        // All scans share one range, and each lies where the scanner had it, so that changes and motion show.
+        Layer layer = Layer::of("Scan", runs.mask->mean);
+        const Space& common = runs.mask->domain.geometry.space;
+        layer.image = std::make_shared<const Image>(image.placedBy(Mapping::byHeaders(image.geometry.space, common)));
+        return Scene{.layers = {layer}, .space = common};
     }
     return std::nullopt;
 }
 
-// So that the cursor stays on the same anatomy when the map is in MNI space.
-void QualityPanel::placeWithMap(Scene& scene, const Results& results) const {
-    scene.oriented = view_.ownScene().oriented;
-    if (scene.layers[0].image->geometry.space == Space::Mni && !scene.brain.isEmpty()) return;
+// A scene of the runs is drawn in the map's space, so that the cursor stays on the same anatomy.
+void QualityPanel::placeWithMap(Scene& scene) const {
+    const Mapping& toData = session_.shown()->toData;
+    if (scene.space != toData.to()) return;
     scene.brain = view_.ownScene().brain;
-    for (Layer& layer : scene.layers) layer.fromWorld = results.toRuns(*session_.shown());
+    scene.space = toData.from();
+    for (Layer& layer : scene.layers) layer.fromScene = toData;
 }
 
 void QualityPanel::showInViewer() {
-    const Shared<Results> results = session_.results();
-    const int chosen = results && results->plans ? showing_->currentIndex() : Map;
+    const auto* runs = session_.part<PreparedRuns>();
+    const int chosen = runs != nullptr ? showing_->currentIndex() : Map;
     std::optional<Scene> scene;
     QString title;
     if (chosen == Tsnr) {
-        scene = Scene{{Layer::of("Mean", results->masked->mean), Layer::of("tSNR", results->masked->tsnr, "ember")}};
+        const AnalysisMask& mask = *runs->mask;
+        scene = Scene{.layers = {Layer::of("Mean", mask.mean), Layer::of("tSNR", mask.tsnr, "ember")},
+                      .space = mask.domain.geometry.space};
         title = QString("tSNR, 0 (black) to %1 (yellow); median %2")
                     .arg(qRound(scene->layers[1].high))
-                    .arg(qRound(quantile(results->masked->mask.pack(results->masked->tsnr->values), 0.5)));
+                    .arg(qRound(quantile(mask.domain.pack(mask.tsnr->values), 0.5)));
     } else if (chosen == Before || chosen == After) {
-        scene = scanScene(*results, chosen == After);
+        scene = scanScene(*runs, chosen == After);
         title = QString("Scan %1, %2")
                     .arg(scan_->value())
-                    .arg(chosen == After && results->motion->applied() ? "realigned" : "as acquired");
-    } else if (chosen >= FirstRegistration && results->anatomy &&
-               chosen - FirstRegistration < std::ssize(results->anatomy->steps)) {
-        const Registered& step = results->anatomy->steps[chosen - FirstRegistration];
-        scene = sceneOf(step);
+                    .arg(chosen == After && runs->motion->applied() ? "realigned" : "as acquired");
+    } else if (chosen >= FirstRegistration && chosen - FirstRegistration < std::ssize(checksOf(*runs))) {
+        const RegistrationCheck& check = *checksOf(*runs)[chosen - FirstRegistration];
+        scene = sceneOf(check);
         title = QString("%1: phase agreement %2, %3")
-                    .arg(text(step.title))
-                    .arg(step.agreement, 0, 'f', 2)
-                    .arg(step.good ? "good" : "too poor");
+                    .arg(text(check.title))
+                    .arg(check.agreement, 0, 'f', 2)
+                    .arg(check.good ? "good" : "too poor");
     }
-    if (scene) placeWithMap(*scene, *results);
+    if (scene) placeWithMap(*scene);
     view_.preview(title, scene);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workflows/prepared_runs.hpp"
 #include "gui/panels/panel.hpp"
 #include "gui/panels/picture_view.hpp"
 #include "gui/views/plot.hpp"
@@ -16,17 +17,17 @@ public:
     QualityPanel(Session& session, ViewState& view);
 
 protected:
-    void refresh(const Results& results, const MapResult& shown) override;
+    void refresh(const Analysis& analysis, const ThresholdedMap& shown) override;
     void hideEvent(QHideEvent* event) override;
 
 private:
     enum Showing { Map, Tsnr, Before, After, FirstRegistration };
 
-    void plot(const Results& results);
+    void plot(const PreparedRuns& runs);
     void goToScan(int scan);
     void showInViewer();
-    void placeWithMap(Scene& scene, const Results& results) const;
-    std::optional<Scene> scanScene(const Results& results, bool realigned) const;
+    void placeWithMap(Scene& scene) const;
+    std::optional<Scene> scanScene(const PreparedRuns& runs, bool realigned) const;
 
     Plot* motion_ = new Plot;
     Plot* displacement_ = new Plot;

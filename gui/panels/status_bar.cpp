@@ -7,27 +7,28 @@
 namespace boldscope::gui {
 namespace {
 
-std::string readout(const Results& results, const MapResult& shown, const Point& cursor) {
-    const Geometry& grid = shown.mask->geometry;
-    const Eigen::Vector3i mm = cursor.array().round().cast<int>(); // halves as on the slices and in the table
-    std::string line = fmt::format("{}({}, {}, {}) mm", grid.space == Space::Mni ? "MNI " : "", mm.x(), mm.y(), mm.z());
+std::string readout(const ThresholdedMap& shown, const Position& cursor) {
+    const Geometry& grid = shown.domain->geometry;
+    const Eigen::Vector3i mm =
+        cursor.millimetres.array().round().cast<int>(); // halves as on the slices and in the table
+    std::string line = fmt::format("{}({}, {}, {}) mm", grid.space.isMni() ? "MNI " : "", mm.x(), mm.y(), mm.z());
     if (const Index voxel = grid.voxelAt(cursor); voxel >= 0)
         line +=
             fmt::format("    voxel {}, {}, {}", grid.place(voxel).x(), grid.place(voxel).y(), grid.place(voxel).z());
-    if (const Index slot = shown.mask->slotAt(cursor); slot >= 0) {
+    if (const Index slot = shown.domain->slotAt(cursor); slot >= 0) {
         const StatMap& map = *shown.map;
         line += fmt::format("    z {:.2f}", map.z[slot]);
         if (map.distribution.kind != StatisticKind::Z)
             line += fmt::format("    {} {:.2f}", map.distribution.kind == StatisticKind::T ? "t" : "F",
                                 map.statistic[slot]);
         if (!map.effect.empty())
-            line += fmt::format("    effect {:.3g}{}", map.effect[slot], results.masked->hasBaseline ? "%" : "");
+            line += fmt::format("    effect {:.3g}{}", map.effect[slot], shown.inPercent ? "%" : "");
         if (shown.permutation) line += fmt::format("    FWE p {:.3g}", shown.permutation->familywiseP[slot]);
         if (shown.isTransients())
-            line += fmt::format("    score {:.1f} at width {}", results.transients->score[slot],
-                                results.transients->scans[slot]);
+            line += fmt::format("    score {:.1f} at width {}", shown.search->transients.score[slot],
+                                shown.search->transients.scans[slot]);
     }
-    return results.atlas && grid.space == Space::Mni ? line + "    " + results.atlas->regionAt(cursor) : line;
+    return shown.atlas ? line + "    " + shown.atlas->regionAt(cursor) : line;
 }
 
 } // namespace
@@ -56,25 +57,24 @@ StatusBar::StatusBar(Session& session, ViewState& view) {
     };
     working(false);
     connect(cancel, &QPushButton::clicked, &session, &Session::cancel);
-    connect(&session, &Session::idle, this, [=] { working(false); });
-    connect(&session, &Session::progressed, this, [=](const QString& activity, double fraction) {
+    connect(&session.tasks, &Tasks::idle, this, [=] { working(false); });
+    connect(&session.messages, &Messages::progressed, this, [=](const QString& activity, double fraction) {
         progress->setFormat(activity);
         progress->setValue(qRound(100 * fraction));
         working(true);
     });
-    connect(&session, &Session::notice, this, [this](const QString& message) { showMessage(message, 6000); });
-    connect(&view, &ViewState::cursorMoved, this, [=, &session, &view] {
-        cursor->setText(text(readout(*session.results(), *session.shown(), view.cursor())));
-    });
-    connect(&session, &Session::resultsChanged, this, [=, &session] {
+    connect(&session.messages, &Messages::notice, this, [this](const QString& message) { showMessage(message, 6000); });
+    connect(&view, &ViewState::cursorMoved, this,
+            [=, &session, &view] { cursor->setText(text(readout(*session.shown(), view.cursor()))); });
+    connect(&session.tasks, &Tasks::analysisChanged, this, [=, &session] {
         QStringList lines;
-        for (const Fact& fact : session.results()->facts) {
+        for (const Fact& fact : session.analysis()->provenance.facts) {
             if (fact.warning) lines << text(fact.name + ": " + fact.value + " (" + fact.source + ")");
-            if (fact.name == "Back end") backend->setToolTip(tip(text(fact.source)));
         }
         warnings->setText(lines.empty() ? "" : QString("%1 to note under Data").arg(lines.size()));
         warnings->setToolTip(tip(lines.join("; ")));
-        backend->setText(text(session.results()->backend));
+        backend->setToolTip(tip(text(session.analysis()->provenance.backendReason)));
+        backend->setText(text(session.analysis()->provenance.backend));
     });
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/output/tables.hpp"
+#include "app/report/tables.hpp"
 
 #include <QTableView>
 

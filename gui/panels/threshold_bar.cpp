@@ -31,25 +31,27 @@ ThresholdBar::ThresholdBar(Session& session)
     connect(method_, &QComboBox::activated, this, &ThresholdBar::chooseMethod);
     connect(level_, &QLineEdit::editingFinished, this, [this] {
         if (level_->isModified())
-            session_.set("threshold", {methodNames.at(method_->currentIndex()) +
-                                       (":" + level_->text().replace(',', '.').toStdString())});
+            session_.document.set("threshold", {methodNames.at(method_->currentIndex()) +
+                                                (":" + level_->text().replace(',', '.').toStdString())});
     });
     connect(slider_, &HistogramSlider::dragged, this, &ThresholdBar::dragTo);
-    connect(&session, &Session::settingsChanged, this, &ThresholdBar::showSettings);
-    connect(&session, &Session::resultsChanged, this, &ThresholdBar::showResults);
-    connect(&session, &Session::nullGrew, this, [this](const std::vector<float>& maxima, qint64 planned) {
-        slider_->display(maxima, quantile(maxima, 1 - thresholdOf(session_.settings()).level), false,
+    connect(&session.document, &Document::settingsChanged, this, &ThresholdBar::showSettings);
+    connect(&session.tasks, &Tasks::analysisChanged, this, &ThresholdBar::showResults);
+    connect(&session.tasks, &Tasks::nullGrew, this, [this](const std::vector<float>& maxima, qint64 planned) {
+        slider_->display(maxima, quantile(maxima, 1 - criterion().level), false,
                          QString("null maxima, %1 of %2").arg(maxima.size()).arg(planned));
         showsUnfinishedNull_ = true;
     });
-    connect(&session, &Session::idle, this, [this] {
-        if (showsUnfinishedNull_ && session_.results()) showResults(); // it was cancelled
+    connect(&session.tasks, &Tasks::idle, this, [this] {
+        if (showsUnfinishedNull_ && session_.analysis()) showResults(); // it was cancelled
     });
     showSettings();
 }
 
+Criterion ThresholdBar::criterion() const { return session_.settings().of<ThresholdOptions>().criterion; }
+
 void ThresholdBar::showSettings() {
-    const Threshold threshold = thresholdOf(session_.settings());
+    const Criterion threshold = criterion();
     method_->setCurrentIndex(static_cast<int>(threshold.method));
     level_->setEnabled(threshold.method != Method::None);
     level_->setText(threshold.method == Method::None ? "" : QString::number(threshold.level, 'g', 4));
@@ -58,7 +60,7 @@ void ThresholdBar::showSettings() {
 
 void ThresholdBar::showResults() {
     showsUnfinishedNull_ = false;
-    const MapResult& shown = *session_.shown();
+    const ThresholdedMap& shown = *session_.shown();
     if (shown.permutation) {
         const auto& maxima = shown.permutation->null.maxima;
         slider_->display(maxima, quantile(maxima, 1 - shown.thresholded->threshold.level), false,
@@ -71,17 +73,20 @@ void ThresholdBar::showResults() {
 
 void ThresholdBar::chooseMethod(int index) {
     const auto method = static_cast<Method>(index);
-    session_.set("threshold", {thresholdSpec(method, method == Method::P ? 0.001 : (method < Method::P ? 3.1 : 0.05))});
+    session_.document.set("threshold",
+                          {Criterion{method, method == Method::P ? 0.001 : (method < Method::P ? 3.1 : 0.05)}.text()});
 }
 
 void ThresholdBar::dragTo(double value) {
-    const MapResult* shown = session_.shown();
-    Method method = thresholdOf(session_.settings()).method;
+    const ThresholdedMap* shown = session_.shown();
+    Method method = criterion().method;
     if (shown == nullptr || method != shown->thresholded->threshold.method) return;
     double level = shown->permutation ? shown->permutation->null.pOf(static_cast<float>(value))
                                       : levelAt(*shown->map, *shown->thresholded, value);
     if (method >= Method::P) level = std::clamp(level, 1e-300, 0.99);
-    session_.set("threshold", {thresholdSpec(method == Method::None ? Method::Z : method, level)});
+    // The level is cut to the digits that the field beside the slider shows.
+    level = QString::number(level, 'g', 4).toDouble();
+    session_.document.set("threshold", {Criterion{method == Method::None ? Method::Z : method, level}.text()});
 }
 
 } // namespace boldscope::gui

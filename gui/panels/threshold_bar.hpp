@@ -15,6 +15,7 @@ public:
     explicit ThresholdBar(Session& session);
 
 private:
+    Criterion criterion() const;
     void showSettings();
     void showResults();
     void chooseMethod(int index);

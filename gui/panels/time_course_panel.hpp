@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/analysis/time_course.hpp"
+#include "app/report/time_course.hpp"
 #include "gui/panels/panel.hpp"
 #include "gui/views/plot.hpp"
 
@@ -12,10 +12,10 @@ public:
     TimeCoursePanel(Session& session, ViewState& view);
 
 protected:
-    void refresh(const Results& results, const MapResult& shown) override;
+    void refresh(const Analysis& analysis, const ThresholdedMap& shown) override;
 
 private:
-    void plot(const Results& results, int cluster, TimeCourse course);
+    void plot(const Analysis& analysis, int cluster, TimeCourse course);
 
     std::shared_ptr<int> newestRequest_; ///< older ones find theirs gone, and give up
     Plot* series_ = new Plot;

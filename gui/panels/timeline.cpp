@@ -18,7 +18,7 @@ std::string durationText(double microseconds) {
 
 Timeline::Timeline() {
     setFixedHeight(34);
-    setToolTip("The last analysis from start to end: stages above; kernels (green), transfers (orange) and files "
+    setToolTip("The last analysis from start to end: steps above; kernels (green), transfers (orange) and files "
                "(pink) below");
 }
 
@@ -32,12 +32,12 @@ void Timeline::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
     painter.fillRect(rect(), palette().base());
     for (const Timing& timing : timings_) {
-        const bool isStage = timing.activity >= Activity::Stage;
-        const QRectF bar(timing.startUs / totalUs_ * width(), isStage ? 0 : 20,
-                         std::max(timing.durationUs / totalUs_ * width() - (isStage ? 1 : 0), 0.5), isStage ? 18 : 14);
+        const bool isStep = timing.activity >= Activity::Step;
+        const QRectF bar(timing.startUs / totalUs_ * width(), isStep ? 0 : 20,
+                         std::max(timing.durationUs / totalUs_ * width() - (isStep ? 1 : 0), 0.5), isStep ? 18 : 14);
         painter.fillRect(bar, colourOf(timing.activity));
         const QString name = QString::fromStdString(timing.name);
-        if (isStage && painter.fontMetrics().horizontalAdvance(name) < bar.width())
+        if (isStep && painter.fontMetrics().horizontalAdvance(name) < bar.width())
             painter.drawText(bar, Qt::AlignCenter, name);
     }
 }

@@ -1,7 +1,7 @@
 #include "gui/panels/timing_panel.hpp"
 
 #include "app/io/table.hpp"
-#include "app/output/manifest.hpp"
+#include "app/report/manifest.hpp"
 #include "gui/views/figure.hpp"
 
 #include <QFileDialog>
@@ -60,21 +60,25 @@ TimingPanel::TimingPanel(Session& session, ViewState& view) : Panel(session, vie
 
 bool TimingPanel::wantsRoom() const { return pages_->currentIndex() != LastRun; }
 
+bool TimingPanel::isComparedAlready(const Analysis& analysis) const {
+    return compared_ == analysis.settings && !comparedSources_->firstChange();
+}
+
 void TimingPanel::measure(Page page) {
-    const Shared<Results> results = session_.results();
-    if (page == Compared && results && compared_ != results->settings) {
+    const Shared<Analysis> analysis = session_.analysis();
+    if (page == Compared && analysis && !isComparedAlready(*analysis)) {
         comparison_.reset();
-        session_.inBackground([this, results](Pipeline&, const Monitor& monitor) {
-            return [this, settings = results->settings,
-                    comparison = compareBackends(results->settings, *results->loaded, monitor)] {
+        session_.tasks.runWithExecutor([this, analysis](Executor&, const Monitor& monitor) {
+            return [this, analysis, comparison = compareBackends(analysis->settings, monitor)] {
                 comparison_ = comparison;
-                compared_ = settings;
+                compared_ = analysis->settings;
+                comparedSources_ = analysis->provenance.sources;
                 invalidate();
             };
         });
     }
     if (page != Swept || !sweeps_.empty()) return;
-    session_.inBackground([this](Pipeline&, const Monitor& monitor) {
+    session_.tasks.runWithExecutor([this](Executor&, const Monitor& monitor) {
         return [this, sweeps = sweepSizes(monitor)] {
             sweeps_ = sweeps;
             invalidate();
@@ -82,7 +86,7 @@ void TimingPanel::measure(Page page) {
     });
 }
 
-void TimingPanel::refresh(const Results& results, const MapResult& /*shown*/) {
+void TimingPanel::refresh(const Analysis& analysis, const ThresholdedMap& /*shown*/) {
     const int page = pages_->currentIndex();
     timeline_->setVisible(page == LastRun);
     table_->setVisible(page != Swept || sweeps_.empty());
@@ -91,29 +95,29 @@ void TimingPanel::refresh(const Results& results, const MapResult& /*shown*/) {
     detail_->clear();
     table_->display({{}});
     headline_->setText("Measuring…");
-    if (page == LastRun) showLastRun(results);
+    if (page == LastRun) showLastRun(analysis);
     if (page == Compared && comparison_) showComparison();
     if (page == Swept && !sweeps_.empty()) showSweeps();
 }
 
-void TimingPanel::showLastRun(const Results& results) {
-    headline_->setText(text(durationText(results.totalUs) + " on " + results.backend));
-    timeline_->display(results.timings, results.totalUs);
-    TextTable rows{{"Stage", "Work", "Time", "log scale"}};
+void TimingPanel::showLastRun(const Analysis& analysis) {
+    headline_->setText(text(durationText(analysis.provenance.totalUs) + " on " + analysis.provenance.backend));
+    timeline_->display(analysis.provenance.timings, analysis.provenance.totalUs);
+    TextTable rows{{"Step", "Work", "Time", "log scale"}};
     std::vector<std::pair<double, QColor>> bars;
-    for (const Timing& timing : totalsOf(results.timings)) {
-        if (timing.activity == Activity::Stage) continue;
+    for (const Timing& timing : totalsOf(analysis.provenance.timings)) {
+        if (timing.activity == Activity::Step) continue;
         const bool cached = timing.activity == Activity::Cached;
         rows.push_back(
-            {timing.stage, cached ? "cached" : timing.name, cached ? "" : durationText(timing.durationUs), ""});
-        bars.emplace_back(cached ? 0 : barLength(timing.durationUs, results.totalUs), colourOf(timing.activity));
+            {timing.step, cached ? "cached" : timing.name, cached ? "" : durationText(timing.durationUs), ""});
+        bars.emplace_back(cached ? 0 : barLength(timing.durationUs, analysis.provenance.totalUs),
+                          colourOf(timing.activity));
         rowKernels_.push_back(timing.name);
     }
     table_->display(rows, 3, bars);
     table_->setWidths({66, 128, 62, 40});
-    const auto backend = std::ranges::find(results.facts, "Back end", &Fact::name);
-    detail_->setText(results.launches.empty() ? text("Chosen because: " + backend->source)
-                                              : "Select a kernel to see how it is launched.");
+    detail_->setText(analysis.provenance.launches.empty() ? text("Chosen because: " + analysis.provenance.backendReason)
+                                                          : "Select a kernel to see how it is launched.");
 }
 
 void TimingPanel::showComparison() {
@@ -178,8 +182,9 @@ void TimingPanel::showSweeps() {
 void TimingPanel::describeLaunches(int row) {
     if (row < 0 || row >= std::ssize(rowKernels_)) return;
     QStringList lines;
-    for (const Launch& launch :
-         pages_->currentIndex() == Compared && comparison_ ? comparison_->launches : session_.results()->launches) {
+    for (const Launch& launch : pages_->currentIndex() == Compared && comparison_
+                                    ? comparison_->launches
+                                    : session_.analysis()->provenance.launches) {
         if (launch.kernel != rowKernels_[row]) continue;
         lines << text(fmt::format(
             "{}: {}×{}×{} blocks of {}×{} threads, {} registers, {} B shared, {} B local, {:.0f}% occupancy",
@@ -191,18 +196,20 @@ void TimingPanel::describeLaunches(int row) {
 
 TextTable TimingPanel::currentTable() const {
     if (pages_->currentIndex() == Swept) return sweepTable(sweeps_);
-    return pages_->currentIndex() == Compared && comparison_ ? comparison_->table() : timingTable(*session_.results());
+    return pages_->currentIndex() == Compared && comparison_ ? comparison_->table()
+                                                             : timingTable(session_.analysis()->provenance);
 }
 
 void TimingPanel::exportTo(const Path& file) {
-    if (!session_.results()) return;
+    if (!session_.analysis()) return;
     std::string bytes = formatTable(currentTable(), ',');
     if (file.extension() == ".json")
         bytes = pages_->currentIndex() == Compared && comparison_
                     ? comparison_->json()
-                    : (pages_->currentIndex() == Swept ? sweepJson(sweeps_) : formatTimings(*session_.results()));
-    if (file.extension() == ".png") session_.write(file, [image = grab().toImage()] { return pngOf(image); });
-    else session_.write(file, [bytes] { return bytes; });
+                    : (pages_->currentIndex() == Swept ? sweepJson(sweeps_)
+                                                       : formatTimings(session_.analysis()->provenance));
+    if (file.extension() == ".png") session_.exporter.write(file, [image = grab().toImage()] { return pngOf(image); });
+    else session_.exporter.write(file, [bytes] { return bytes; });
 }
 
 } // namespace boldscope::gui

@@ -24,13 +24,14 @@ Q_SIGNALS:
     void pageChanged();
 
 protected:
-    void refresh(const Results& results, const MapResult& shown) override;
+    void refresh(const Analysis& analysis, const ThresholdedMap& shown) override;
 
 private:
     enum Page { LastRun, Compared, Swept };
 
+    bool isComparedAlready(const Analysis& analysis) const;
     void measure(Page page);
-    void showLastRun(const Results& results);
+    void showLastRun(const Analysis& analysis);
     void showComparison();
     void showSweeps();
     void describeLaunches(int row);
@@ -45,6 +46,7 @@ private:
     std::vector<std::string> rowKernels_;
     std::optional<Comparison> comparison_;
     std::optional<Settings> compared_;
+    Shared<Sources> comparedSources_;
     std::vector<Sweep> sweeps_;
 };
 

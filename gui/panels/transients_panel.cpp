@@ -1,6 +1,6 @@
 #include "gui/panels/transients_panel.hpp"
 
-#include "app/analysis/time_course.hpp"
+#include "app/report/transient_times.hpp"
 #include "gui/panels/editors.hpp"
 
 #include <QComboBox>
@@ -36,67 +36,63 @@ TransientsPanel::TransientsPanel(Session& session, ViewState& view)
 
 void TransientsPanel::showEvent(QShowEvent* event) {
     Panel::showEvent(event);
-    if (event->spontaneous()) return;
-    earlierMap_ = session_.shown() != nullptr ? session_.shown()->map->name : "";
-    session_.show(transientsName);
+    if (!event->spontaneous()) view_.showTransients(true);
 }
 
 void TransientsPanel::hideEvent(QHideEvent* event) {
     if (event->spontaneous() || !window()->isVisible()) return;
     view_.preview({}, std::nullopt);
-    session_.show(earlierMap_ == transientsName ? "" : earlierMap_);
+    view_.showTransients(false);
 }
 
-void TransientsPanel::refresh(const Results& results, const MapResult& shown) {
+void TransientsPanel::refresh(const Analysis& analysis, const ThresholdedMap& shown) {
     if (!shown.isTransients()) {
         view_.preview({}, std::nullopt);
         return;
     }
-    const auto seconds = searchedScanSeconds(results);
-    counts_->display({"seconds",
-                      "voxels",
-                      {{"", seconds, transientCounts(*results.transients, *shown.thresholded, std::ssize(seconds)),
-                        seriesColour(1)}},
-                      chosenSeconds_});
-    drawBank(results);
-    showInViewer(results);
+    const PreparedRuns& runs = *analysis.part<PreparedRuns>();
+    const auto seconds = searchedScanSeconds(runs);
+    counts_->display({"seconds", "voxels", {{"", seconds, transientCounts(shown), seriesColour(1)}}, chosenSeconds_});
+    drawBank(shown);
+    showInViewer(runs, shown.search->transients);
 }
 
-void TransientsPanel::drawBank(const Results& results) {
-    const Index slot = results.masked->mask.slotAt(view_.cursor());
+void TransientsPanel::drawBank(const ThresholdedMap& shown) {
+    const Index slot = shown.domain->slotAt(view_.cursor());
     if (slot < 0) {
         bank_->display({}, {}, "the cursor is outside the mask");
         return;
     }
-    const auto scales = results.transients->scales.readColumn(slot);
+    const auto scales = shown.search->transients.scales.readColumn(slot);
     const int widths = static_cast<int>(scales.size());
-    const auto bank = boxcarBank(session_.sideBackend(), results.searched.readColumn(slot), widths);
+    const auto bank = boxcarBank(session_.tasks.guiBackend(), shown.search->series.readColumn(slot), widths);
     QStringList labels;
     for (int width = widths; width > 0; --width) labels << QString::number(width);
     const auto score = [&](int scan, int row) {
         return bank[scan * widths + widths - 1 - row] * std::sqrt(widths - row) * scales[widths - 1 - row];
     };
     bank_->display(
-        heatMap(static_cast<int>(results.searched.rows), widths, ColourMap::named("diverging"), -6, 6, score), labels,
-        "this voxel's score (±6) by last scan and width");
+        heatMap(static_cast<int>(shown.search->series.rows), widths, ColourMap::named("diverging"), -6, 6, score),
+        labels, "this voxel's score (±6) by last scan and width");
 }
 
-void TransientsPanel::showInViewer(const Results& results) {
+void TransientsPanel::showInViewer(const PreparedRuns& runs, const Transients& transients) {
     if (!chosenSeconds_ && colourBy_->currentIndex() == 0) {
         view_.preview({}, std::nullopt);
         return;
     }
-    const auto times = transientSeconds(results);
+    const auto times = transientTimes(runs, transients);
     auto overlay = std::make_shared<Overlay>(*view_.ownScene().overlay);
     if (chosenSeconds_) {
-        const double moment = *chosenSeconds_ + results.plans->runs[0].trSeconds / 2;
-        overlay->limitTo(
-            [&](int slot) { return moment >= times.first[slot] && moment < times.first[slot] + times.second[slot]; });
+        const double moment = *chosenSeconds_ + runs.timings[0].trSeconds / 2;
+        overlay->limitTo([&](int slot) {
+            return moment >= times.onsets[slot] && moment < times.onsets[slot] + times.durations[slot];
+        });
     }
-    auto surprise = results.transients->p;
+    auto surprise = transients.p;
     for (float& p : surprise) p = -std::log10(std::max(p, 1e-38F));
-    const std::array<const std::vector<float>*, 5> values{nullptr, &results.transients->score, &times.first,
-                                                          &times.second, &surprise};
+    const std::array<const std::vector<float>*, 5> values{nullptr, &transients.score, &times.onsets, &times.durations,
+                                                          &surprise};
     if (const int kind = colourBy_->currentIndex(); kind > 0)
         overlay->colourBy(*values.at(kind), colourBy_->currentText().toStdString(), kind == 1);
     Scene scene = view_.ownScene();

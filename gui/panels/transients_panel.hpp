@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/workflows/prepared_runs.hpp"
 #include "gui/panels/panel.hpp"
 #include "gui/panels/picture_view.hpp"
 #include "gui/views/plot.hpp"
@@ -14,19 +15,18 @@ public:
     TransientsPanel(Session& session, ViewState& view);
 
 protected:
-    void refresh(const Results& results, const MapResult& shown) override;
+    void refresh(const Analysis& analysis, const ThresholdedMap& shown) override;
     void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;
 
 private:
-    void showInViewer(const Results& results);
-    void drawBank(const Results& results);
+    void showInViewer(const PreparedRuns& runs, const Transients& transients);
+    void drawBank(const ThresholdedMap& shown);
 
     Plot* counts_ = new Plot;
     PictureView* bank_ = new PictureView(26);
     QComboBox* colourBy_;
     std::optional<double> chosenSeconds_;
-    std::string earlierMap_;
 };
 
 } // namespace boldscope::gui

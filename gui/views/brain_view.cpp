@@ -104,7 +104,7 @@ void BrainView::rebuild() {
         return;
     }
     if (!built_) return;
-    redraw([this, cursor = view_.cursor(), marked = view_.framing().crosshair] {
+    redraw([this, cursor = view_.cursor().millimetres, marked = view_.framing().crosshair] {
         marker_->SetPosition(cursor.x(), cursor.y(), cursor.z());
         marker_->SetVisibility(static_cast<vtkTypeBool>(marked));
         renderer_->ResetCameraClippingRange();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gui/model/view_state.hpp"
+#include "gui/model/session.hpp"
 #include "gui/views/surface.hpp"
 #include "gui/views/vtk_widget.hpp"
 

@@ -68,7 +68,7 @@ void annotatePane(QPainter& painter, const Pane& pane, const ViewState::Shot& sh
                          QColor(red, green, blue, 160));
         painter.drawText(inner, static_cast<int>(edge), words);
     };
-    if (scene.oriented && lettered) {
+    if (scene.space.isOriented() && lettered) {
         const auto letters = pane.plane.edgeLetters();
         const std::array<Qt::Alignment, 4> edges{Qt::AlignLeft | Qt::AlignVCenter, Qt::AlignRight | Qt::AlignVCenter,
                                                  Qt::AlignTop | Qt::AlignHCenter, Qt::AlignBottom | Qt::AlignHCenter};
@@ -160,8 +160,8 @@ void annotate(QPainter& painter, const Figure& figure) {
         painter.drawText(where, Qt::AlignVCenter,
                          painter.fontMetrics().elidedText(words, Qt::ElideRight, static_cast<int>(where.width())));
     };
-    const QString unknown = scene.oriented ? "" : "orientation unknown";
-    write(scene.overlay ? text(scene.overlay->legend) + (scene.oriented ? "" : "; ") + unknown : unknown,
+    const QString unknown = scene.space.isOriented() ? "" : "orientation unknown";
+    write(scene.overlay ? text(scene.overlay->legend) + (scene.space.isOriented() ? "" : "; ") + unknown : unknown,
           row.translated(0, row.height() - 2 * figure.unit));
     if (scene.overlay) row.setRight(drawColourBar(painter, row, *scene.overlay, scene.style, figure.unit));
     font.setBold(true);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/figure/slices.hpp"
-#include "gui/model/view_state.hpp"
+#include "app/report/slices.hpp"
+#include "gui/model/session.hpp"
 
 #include <QImage>
 

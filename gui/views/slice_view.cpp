@@ -77,8 +77,8 @@ void SliceView::invalidate() {
 void SliceView::compose() {
     pending_ = false;
     const double ratio = composedRatio_ = devicePixelRatioF();
-    const auto figure =
-        std::make_shared<const Figure>(drawFigure(session_.sideBackend(), view_.shot(), size() * ratio, ratio, false));
+    const auto figure = std::make_shared<const Figure>(
+        drawFigure(session_.tasks.guiBackend(), view_.shot(), size() * ratio, ratio, false));
     Shared<std::vector<Pane>> panes(figure, &figure->panes);
     if (view_.framing().layout == Layout::Lightbox && !panes->empty())
         panes = std::make_shared<const std::vector<Pane>>(1, sheetOf(*panes));
@@ -121,7 +121,7 @@ void SliceView::paintEvent(QPaintEvent* event) {
         painter.setPen(QColor(150, 158, 171));
         painter.setFont(QFont(font().family(), 13));
         painter.drawText(rect(), Qt::AlignCenter,
-                         !session_.settings().inputs.empty() || session_.busy()
+                         !session_.settings().inputs.empty() || session_.tasks.busy()
                              ? "…"
                              : "Drop an fMRI run here\n\nNIfTI runs, a statistic map, subjects' effect maps,\na BIDS "
                                "folder or an analysis.json");
@@ -186,7 +186,8 @@ void SliceView::wheelEvent(QWheelEvent* event) {
         // The cursor stays where it is on screen.
         const double zoom = std::clamp(framing.zoom * std::pow(1.2, event->angleDelta().y() / double{notch}),
                                        ViewState::Framing::leastZoom, ViewState::Framing::mostZoom);
-        framing.pan += (view_.cursor() - view_.scene().brain.center() - framing.pan) * (1 - framing.zoom / zoom);
+        framing.pan +=
+            (view_.cursor().millimetres - view_.scene().brain.center() - framing.pan) * (1 - framing.zoom / zoom);
         framing.zoom = zoom;
     });
 }

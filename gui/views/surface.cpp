@@ -45,8 +45,8 @@ template <class Test> Surface surfaceOf(const Geometry& grid, int step, double s
 
 } // namespace
 
-Surface brainSurface(const DrawnMask& brain) {
-    const Geometry& grid = brain.mask->geometry;
+Surface brainSurface(const DrawnDomain& brain) {
+    const Geometry& grid = brain.domain->geometry;
     const int step = std::clamp(static_cast<int>(4.5 / grid.voxelSize().maxCoeff()), 1,
                                 std::min({grid.shape.x, grid.shape.y, grid.shape.z}));
     return surfaceOf(grid, step, 1, [&](Index voxel) { return brain.slots[voxel] >= 0; });

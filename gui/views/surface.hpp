@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/figure/scene.hpp"
+#include "app/report/scene.hpp"
 
 #include <vtkPolyData.h>
 #include <vtkSmartPointer.h>
@@ -13,7 +13,7 @@ struct Surface {
     Transform toWorld = Transform::Identity();
 };
 
-Surface brainSurface(const DrawnMask& brain);
+Surface brainSurface(const DrawnDomain& brain);
 /// Around the survivors of one sign.
 Surface clusterSurface(const Overlay& overlay, bool negative);
 

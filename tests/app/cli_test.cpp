@@ -1,10 +1,10 @@
-#include "app/analysis/simulation.hpp"
 #include "app/io/table.hpp"
 #include "app/io/transforms.hpp"
-#include "app/output/manifest.hpp"
-#include "app/output/tables.hpp"
-#include "compute/algorithms/brain_mask.hpp"
-#include "compute/algorithms/coregistration.hpp"
+#include "app/report/manifest.hpp"
+#include "app/report/tables.hpp"
+#include "app/simulation/simulation.hpp"
+#include "compute/preprocess/brain_mask.hpp"
+#include "compute/registration/coregistration.hpp"
 #include "tests/app/workspace.hpp"
 
 #include <csignal>
@@ -26,7 +26,8 @@ TEST_F(Workspace, LeftStaysLeftInFilesForAll48StorageOrientations) {
         ASSERT_EQ(cli({"analyze", run, "--contrast", "c=tap", "--out", path("out")}).status, 0);
         const Image z = readImage(path("out/sub-01_task-a_contrast-c_stat-z_statmap.nii.gz"));
         EXPECT_TRUE(z.geometry.sameGrid(readHeader(run).geometry));
-        EXPECT_TRUE(z.geometry.sameGrid(readHeader(fileEnding("out", "c_stat-z_statmap.nii.gz"), "qform").geometry));
+        EXPECT_TRUE(
+            z.geometry.sameGrid(readHeader(fileEnding("out", "c_stat-z_statmap.nii.gz"), HeaderForm::Qform).geometry));
         EXPECT_LT((peakOf(z) - activeAt).norm(), 6) << storage;
         const Table clusters = parseTable(readText(fileEnding("out", "_clusters.tsv")));
         EXPECT_NEAR(clusters.number(0, clusters.find("x")), activeAt.x(), 4.1);
@@ -49,11 +50,40 @@ TEST_F(Workspace, ASavedAnalysisReplaysAfterItsFolderMovedAndNoticesChanges) {
                          R"(--fwhm 5 --hrf glover --contrast 'it'\''s=tap-look' --out 'my out')"));
 }
 
+// The files in tests/data/saved-0.1.0 were written by that version, for the run that `writeRun` makes.
+TEST_F(Workspace, AnAnalysisThatVersionOneSavedOpensWholeAndReplays) {
+    const Path released = Path(BOLDSCOPE_TEST_DATA) / "saved-0.1.0";
+    const std::string run = writeRun();
+    const std::string saved = write("out/analysis.json", readText(released / "analysis.json"));
+    EXPECT_EQ(readManifest(saved).settings, settingsOf({run}, {{"drop", "1"},
+                                                               {"reference", "5"},
+                                                               {"fwhm", "5"},
+                                                               {"hrf", "glover+derivative"},
+                                                               {"high-pass", "100"},
+                                                               {"noise", "ar1"},
+                                                               {"contrast", "d=tap-look"},
+                                                               {"f-contrast", "f=tap;look"},
+                                                               {"threshold", "perm-mass:0.05"},
+                                                               {"permutations", "100"},
+                                                               {"connectivity", "18"},
+                                                               {"backend", "cpu"}}));
+    ASSERT_EQ(cli({"analyze", "--settings", saved, "--out", path("again")}).status, 0);
+    const Table expected = parseTable(readText(released / "clusters.tsv"));
+    const Table found = parseTable(readText(fileEnding("again", "d_clusters.tsv")));
+    ASSERT_EQ(found.size(), expected.size());
+    // Instruction sets round differently, so the last digit may differ.
+    for (const char* column : {"voxels", "peak_z", "x", "y", "z", "mean_effect", "p_fwe"})
+        EXPECT_NEAR(found.number(0, found.find(column)), expected.number(0, expected.find(column)), 0.003) << column;
+
+    const std::string sidecar = write("sub-01_task-a_bold.json", "{}");
+    EXPECT_EQ(readManifest(saved).changes().back(), sidecar + " is new since the analysis was saved");
+}
+
 TEST(Manifest, FormatVersionOneOpensAndLaterOnesAreNamed) {
     const std::string text =
         R"({"format_version": 1, "command": "group", "inputs": ["a.nii"], "settings": {"seed": 7, "split": null, "contrast": ["c=mean"]}})";
     EXPECT_EQ(parseManifest(text, "/data").settings,
-              (Settings{.job = Job::Group, .inputs = {"/data/a.nii"}, .contrasts = {"c=mean"}, .seed = 7}));
+              settingsOf({"/data/a.nii"}, {{"contrast", "c=mean"}, {"seed", "7"}}, "group"));
     EXPECT_ANY_THROW(parseManifest(R"({"format_version": 2})", "/data"));
     const std::string damaged = R"({"files": [{"path": "a", "relative": "a", "bytes": 1, "crc32": 2e29}], )";
     EXPECT_ANY_THROW(parseManifest(damaged + text.substr(1), "/data"));
@@ -142,11 +172,10 @@ TEST_F(Workspace, TheZMapOfAnFTestKeepsItsOneTail) {
 
 TEST_F(Workspace, ARealignedRunIsNotRealignedAgainAndBringsItsMotion) {
     ASSERT_EQ(cli({"realign", writeRun(), "--out", path("out")}).status, 0);
-    const Results results = Pipeline(Pipeline::Use::Once)
-                                .run({{.inputs = {fileEnding("out", "realigned_bold.nii.gz")},
-                                       .events = {path("sub-01_task-a_events.tsv")}}});
-    EXPECT_FALSE(results.motion->applied());
-    EXPECT_EQ(results.plans->runs[0].confounds.names.size(), 6);
+    const auto results =
+        fresh(settingsOf({fileEnding("out", "realigned_bold.nii.gz")}, {{"events", path("sub-01_task-a_events.tsv")}}));
+    EXPECT_FALSE(results->motion->applied());
+    EXPECT_EQ(results->confounds[0].regressors.names.size(), 6);
     EXPECT_EQ(parseTable(readText(fileEnding("out", "_transforms.tsv"))).size(), 60);
 }
 
@@ -191,28 +220,34 @@ TEST_F(Workspace, ASimulatedStudyGoesThroughBothLevelsDespiteOneBadSubject) {
     EXPECT_EQ(fs::last_write_time(path("out/sub-01/task-demo/report.html")), written);
     ASSERT_EQ(cli({"bids", path("raw"), path("out"), "group"}).status, 0);
     const Image effect = readImage(fileEnding("out/group", "mean_stat-effect_statmap.nii.gz"));
-    EXPECT_EQ(effect.geometry.space, Space::Mni);
-    EXPECT_EQ(Atlas::standard()->regionAt(peakOf(effect)), "Precentral_L");
+    EXPECT_TRUE(effect.geometry.space.isMni());
+    EXPECT_EQ(Atlas::standard(unrecorded)->regionAt({peakOf(effect), effect.geometry.space}), "Precentral_L");
 }
 
 TEST_F(Workspace, PermutationsRunInMniSpaceAndAHandMadeStartIsUsed) {
-    Settings settings{.inputs = {writeSimulation(simulate({{48, 48, 36}, 70, 2, true}), path("raw"), "01", false)},
-                      .anat = path("raw/sub-01/anat/sub-01_T1w.nii"),
-                      .anatStart = "4,-3,2,3,0,0",
-                      .space = "mni",
-                      .resolution = 4,
-                      .contrasts = {"motor"},
-                      .threshold = "perm-mass:0.05",
-                      .permutations = 100};
-    Pipeline pipeline(Pipeline::Use::Repeatedly);
-    const Results results = pipeline.run({settings});
-    const TextTable clusters = shortClusterTable(results, results.maps[0], 1);
+    const Settings settings =
+        settingsOf({writeSimulation(simulate({{48, 48, 36}, 70, 2, true}), path("raw"), "01", false)},
+                   {{"anat", path("raw/sub-01/anat/sub-01_T1w.nii")},
+                    {"anat-start", "4,-3,2,3,0,0"},
+                    {"space", "mni"},
+                    {"resolution", "4"},
+                    {"contrast", "motor"},
+                    {"threshold", "perm-mass:0.05"},
+                    {"permutations", "100"}});
+    Executor executor(Budget{});
+    const auto results = analyse(executor, {settings});
+    const ThresholdedMap& map = results->maps[0];
+    const TextTable clusters = shortClusterTable(map, 1);
     EXPECT_EQ(clusters.at(1).at(6), "0.01");
     EXPECT_EQ(clusters.at(1).at(7), "Precentral_L");
-    settings.anatStart = "0,0,0,120,0,0";
-    const Results upsideDown = pipeline.run({settings});
-    EXPECT_TRUE(mentions(upsideDown.anatomy->failure, "too poor"));
-    EXPECT_NE(upsideDown.maps[0].mask->geometry.space, Space::Mni);
+    const Position peak = map.domain->positionOf(map.thresholded->clusters[0].peaks[0]);
+    EXPECT_THROW(results->mask->domain.slotAt(peak), SpaceMismatch);
+    EXPECT_GE(results->mask->domain.slotAt(map.toData(peak)), 0);
+    EXPECT_THROW(map.atlas->regionAt(map.toData(peak)), SpaceMismatch);
+
+    const auto upsideDown = analyse(executor, {with(settings, {{"anat-start", "0,0,0,120,0,0"}})});
+    EXPECT_TRUE(mentions(upsideDown->part<Anatomy>()->failure(), "too poor"));
+    EXPECT_FALSE(upsideDown->maps[0].isNormalised());
 }
 
 TEST(Registration, RecoversAHeadFromFarAwayAndFlagsAnImageThatIsNone) {
@@ -221,7 +256,7 @@ TEST(Registration, RecoversAHeadFromFarAwayAndFlagsAnImageThatIsNone) {
     Image t1 = simulation.t1.value_or(Image{});
     const Transform moved = rigidTransform({25, -20, 22}, {-14, 8, 10}, mean->geometry.centre());
     t1.geometry.toWorld = moved * t1.geometry.toWorld;
-    const auto backend = chooseBackend({}, true).backend;
+    const auto backend = chooseBackend({}).backend;
     const Coregistration options{.ignorePolarity = true};
     const Alignment found = coregister(*backend, *mean, brainMask(*mean), t1, options);
     EXPECT_TRUE(isGoodFit(found, options));

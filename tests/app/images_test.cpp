@@ -1,5 +1,5 @@
-#include "app/analysis/info.hpp"
 #include "app/io/gzip.hpp"
+#include "app/workflows/info.hpp"
 #include "tests/app/workspace.hpp"
 
 #include <boost/crc.hpp>
@@ -73,7 +73,7 @@ TEST_F(Workspace, EveryContainerGivesTheSameValues) {
           write("pair.img", pair.voxels()), write("old.hdr", pair.header())}) {
         EXPECT_EQ(readImage(file).values, std::vector(plain.values.begin(), plain.values.end())) << file;
     }
-    EXPECT_EQ(readHeader(path("old.hdr")).geometry.space, Space::Unknown);
+    EXPECT_FALSE(readHeader(path("old.hdr")).geometry.space.isOriented());
 }
 
 TEST_F(Workspace, TheSformWinsButAConflictOfHandednessAsks) {
@@ -84,8 +84,8 @@ TEST_F(Workspace, TheSformWinsButAConflictOfHandednessAsks) {
     image.raw.srow_x[0] = -2;
     const std::string file = write("a.nii", image.file());
     EXPECT_TRUE(mentions(refusal([&] { readHeader(file); }), "--orientation"));
-    EXPECT_EQ(readHeader(file, "sform").geometry.toWorld(0, 0), -2);
-    EXPECT_EQ(readHeader(file, "qform").geometry.toWorld(0, 0), 2);
+    EXPECT_EQ(readHeader(file, HeaderForm::Sform).geometry.toWorld(0, 0), -2);
+    EXPECT_EQ(readHeader(file, HeaderForm::Qform).geometry.toWorld(0, 0), 2);
 }
 
 TEST_F(Workspace, DamagedAndAbsurdImagesAreRefusedByName) {
@@ -115,7 +115,12 @@ TEST_F(Workspace, TheTrHonoursItsUnitAndIsNeverGuessed) {
         std::ranges::copy(std::array<short, 5>{4, 3, 2, 1, 2}, run.raw.dim);
         run.raw.pixdim[4] = stored;
         run.raw.xyzt_units = units;
-        return repetitionTime(inspect({.inputs = {write("sub-1_bold.nii", run.file())}}).runs[0], {}, facts);
+        const Settings settings = settingsOf({write("sub-1_bold.nii", run.file())});
+        double seconds = 0;
+        facts = Executor()
+                    .run([&](Executor& executor) { seconds = loadRuns(executor, settings).timings[0].trSeconds; })
+                    .facts;
+        return seconds;
     };
     Facts facts;
     EXPECT_EQ(trOf(2400, NIFTI_UNITS_MSEC, facts), 2.4);
@@ -123,7 +128,7 @@ TEST_F(Workspace, TheTrHonoursItsUnitAndIsNeverGuessed) {
         EXPECT_TRUE(mentions(refusal([&] { trOf(bad, NIFTI_UNITS_SEC, facts); }), "--tr"));
     write("bold.json", R"({"RepetitionTime": 1.5})");
     EXPECT_EQ(trOf(2, NIFTI_UNITS_SEC, facts), 1.5);
-    EXPECT_TRUE(facts.back().warning);
+    EXPECT_TRUE(std::ranges::find(facts, "TR", &Fact::name)->warning);
 }
 
 TEST_F(Workspace, VolumeFilesFormOneRunInNaturalOrder) {
@@ -133,10 +138,9 @@ TEST_F(Workspace, VolumeFilesFormOneRunInNaturalOrder) {
         volume.values[5] = scan == 2 ? INFINITY : 1;
         write("run/scan" + std::to_string(scan) + ".nii", volume.file());
     }
-    Loaded loaded = inspect({.inputs = {path("run")}});
-    readRuns(loaded, Job::Analyze, {});
-    EXPECT_EQ(loaded.runs[0].volumes.scans.readColumn(0), (std::vector<float>{1, 2, 10}));
-    EXPECT_EQ(std::ranges::count(loaded.runs[0].notFinite, 1), 1);
+    const Scans run = readRun(path("run"));
+    EXPECT_EQ(run.volumes.scans.readColumn(0), (std::vector<float>{1, 2, 10}));
+    EXPECT_EQ(std::ranges::count(run.notFinite, 1), 1);
     EXPECT_TRUE(mentions(describeFile(path("run"), {}).back().value, "--tr"));
 }
 
@@ -144,10 +148,10 @@ TEST_F(Workspace, AMapsKindComesFromItsIntentOrSpmsDescriptionOrIsAskedFor) {
     Crafted<> map;
     EXPECT_TRUE(mentions(cli({"threshold", write("a.nii", map.file()), "--out", path("out")}).errors, "--stat"));
     std::strcpy(map.raw.descrip, "SPM{F_[2.0,73.0]} - contrast 1: a");
-    const Results results = Pipeline(Pipeline::Use::Once).run({{Job::Threshold, {write("a.nii", map.file())}}});
-    const Distribution& found = results.maps[0].map->distribution;
+    const auto results = fresh<Analysis>(settingsOf({write("a.nii", map.file())}, {}, "threshold"));
+    const Distribution& found = results->maps[0].map->distribution;
     EXPECT_EQ(std::tuple(found.kind, found.effectDof, found.dof), std::tuple(StatisticKind::F, 2.0, 73.0));
-    EXPECT_EQ(results.masked->mask.size(), 11);
+    EXPECT_EQ(results->mask->domain.size(), 11);
 }
 
 TEST_F(Workspace, AChecksumIsTheCrcOfTheWholeFile) {
@@ -156,7 +160,7 @@ TEST_F(Workspace, AChecksumIsTheCrcOfTheWholeFile) {
     for (const std::size_t size : {std::size_t{0}, std::size_t{9}, std::size_t{16} << 20, bytes.size()}) {
         boost::crc_32_type expected;
         expected.process_bytes(bytes.data(), size);
-        EXPECT_EQ(checksumOf(write("file", bytes.substr(0, size))), expected.checksum()) << size;
+        EXPECT_EQ(checksumOf(write("file", bytes.substr(0, size)), size), expected.checksum()) << size;
     }
 }
 

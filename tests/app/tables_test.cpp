@@ -1,8 +1,8 @@
-#include "app/analysis/contrast_parser.hpp"
 #include "app/io/confounds.hpp"
+#include "app/io/contrast_parser.hpp"
 #include "app/io/design_file.hpp"
 #include "app/io/events.hpp"
-#include "app/io/labels.hpp"
+#include "app/study/labels.hpp"
 #include "tests/app/workspace.hpp"
 
 namespace boldscope {
@@ -48,13 +48,14 @@ TEST_F(Workspace, CompanionsAreInheritedOnlyWhereTheirEntitiesMatch) {
     write("study/sub-1/func/sub-1_task-a_run-2_events.tsv", "");
     write("study/sub-1/func/sub-1_task-a_bold.json", R"({"RepetitionTime": 2})");
     const Path run = path("study/sub-1/func/sub-1_task-a_run-1_bold.nii.gz");
-    EXPECT_EQ(inheritedFiles(run, "events.tsv"), std::vector<Path>{events});
-    EXPECT_EQ(readSidecar(run).repetitionTime, 2);
-    EXPECT_EQ(readSidecar(run).startTime, 1);
+    EXPECT_EQ(inheritedFiles(unrecorded, run, "events.tsv"), std::vector<Path>{events});
+    EXPECT_EQ(readSidecar(unrecorded, run).repetitionTime, 2);
+    EXPECT_EQ(readSidecar(unrecorded, run).startTime, 1);
 }
 
 TEST_F(Workspace, ConfoundsComeByNamePatternOrPresetInEveryFormat) {
-    const Confounds table(write("c.tsv", "csf\tcsf_derivative1\ta_comp_cor_00\ta_comp_cor_01\tframewise_"
+    const Confounds table(unrecorded,
+                          write("c.tsv", "csf\tcsf_derivative1\ta_comp_cor_00\ta_comp_cor_01\tframewise_"
                                          "displacement\n1\tn/a\t4\tn/a\tn/a\n3\t2\t5\t1\t0.5\n"),
                           {}, 2);
     EXPECT_EQ(table.select("CSF, a_comp*"), (std::vector<std::string>{"csf", "a_comp_cor_00", "a_comp_cor_01"}));
@@ -62,18 +63,20 @@ TEST_F(Workspace, ConfoundsComeByNamePatternOrPresetInEveryFormat) {
     EXPECT_TRUE(mentions(refusal([&] { table.column("a_comp_cor_01"); }), "line 2"));
     EXPECT_TRUE(mentions(refusal([&] { table.select("motion"); }), "trans_x"));
     const std::string numbers = "  0 0 0 0 0 0\n  0.01 0 0 0.2 0 0\n";
-    EXPECT_NEAR(Confounds(write("mc.par", numbers), {}, 2).displacement().value_or(Vector::Zero(2))[1], 0.7, 1e-12);
-    EXPECT_EQ(Confounds(write("rp_a.txt", numbers), {}, 2).column("trans_x")[1], 0.01);
-    EXPECT_EQ(Confounds(path("rp_a.txt"), {}, 2).select("motion24").size(), 24);
-    EXPECT_EQ(Confounds(write("other.txt", numbers), Matrix::Zero(2, 6), 2).select("").size(), 12);
-    EXPECT_TRUE(mentions(refusal([&] { Confounds(path("mc.par"), {}, 3).motion(); }), "2 rows for a run of 3"));
+    EXPECT_NEAR(Confounds(unrecorded, write("mc.par", numbers), {}, 2).displacement().value_or(Vector::Zero(2))[1], 0.7,
+                1e-12);
+    EXPECT_EQ(Confounds(unrecorded, write("rp_a.txt", numbers), {}, 2).column("trans_x")[1], 0.01);
+    EXPECT_EQ(Confounds(unrecorded, path("rp_a.txt"), {}, 2).select("motion24").size(), 24);
+    EXPECT_EQ(Confounds(unrecorded, write("other.txt", numbers), Matrix::Zero(2, 6), 2).select("").size(), 12);
+    EXPECT_TRUE(
+        mentions(refusal([&] { Confounds(unrecorded, path("mc.par"), {}, 3).motion(); }), "2 rows for a run of 3"));
 }
 
 TEST_F(Workspace, FeatsDesignComesWithItsContrastsAndCutoff) {
     write("design.con", "/ContrastName1\t\"a > b\"\n/NumWaves\t2\n\n/Matrix\n1.0e+00 -1.0e+00 \n");
     write("design.fsf", "set fmri(temphp_yn) 1\nset fmri(paradigm_hp) 90\n");
-    const DesignFile file =
-        readDesignFile(write("design.mat", "/NumWaves\t2\n/NumPoints\t3\n\n/Matrix\n1\t0\t\n-1\t2\t\n0\t-2\t\n"));
+    const DesignFile file = readDesignFile(
+        unrecorded, write("design.mat", "/NumWaves\t2\n/NumPoints\t3\n\n/Matrix\n1\t0\t\n-1\t2\t\n0\t-2\t\n"));
     EXPECT_EQ(file.design.matrix, (Matrix{{1, 0}, {-1, 2}, {0, -2}}));
     EXPECT_EQ(file.contrasts[0].name, "a > b");
     EXPECT_EQ(file.contrasts[0].rows, Eigen::RowVector2d(1, -1));

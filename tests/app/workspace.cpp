@@ -1,13 +1,59 @@
 #include "tests/app/workspace.hpp"
 
 #include "app/cli/commands.hpp"
+#include "app/io/atomic_file.hpp"
 #include "app/io/events.hpp"
-#include "app/io/output_folder.hpp"
 #include "compute/core/error.hpp"
 
 #include <random>
 
 namespace boldscope {
+
+Settings with(Settings settings, const Typed& options) {
+    std::map<std::string, Settings::List> values;
+    for (const auto& [name, value] : options) values[name].push_back(value);
+    for (const auto& [name, list] : values) parameterNamed(name).write(settings, list);
+    return settings;
+}
+
+Settings settingsOf(const Settings::List& inputs, const Typed& options, const std::string& command) {
+    Settings settings;
+    settings.command = command;
+    settings.inputs = inputs;
+    return with(settings, options);
+}
+
+testing::AssertionResult haveSameMaps(const Analysis& found, const Analysis& expected) {
+    const auto same = [](const ThresholdedMap& a, const ThresholdedMap& b) {
+        return a.map->name == b.map->name && a.map->z == b.map->z && a.map->effect == b.map->effect &&
+               a.domain->voxels == b.domain->voxels && a.domain->geometry.sameGrid(b.domain->geometry) &&
+               a.thresholded->labels == b.thresholded->labels && a.thresholded->legend == b.thresholded->legend &&
+               clusterTable(a) == clusterTable(b) &&
+               (a.permutation ? b.permutation && a.permutation->familywiseP == b.permutation->familywiseP
+                              : !b.permutation);
+    };
+    return testing::AssertionResult(std::ranges::equal(found.maps, expected.maps, same));
+}
+
+Image readImage(const Path& path, HeaderForm form) {
+    Sources unrecorded;
+    return readImage(unrecorded, path, form);
+}
+
+NiftiHeader readHeader(const Path& path, HeaderForm form) {
+    Sources unrecorded;
+    return readHeader(unrecorded, path, form);
+}
+
+std::string readText(const Path& path) {
+    Sources unrecorded;
+    return readText(unrecorded, path);
+}
+
+Scans readRun(const Path& path) {
+    Sources unrecorded;
+    return findRuns(unrecorded, {path}, HeaderForm::Auto).runs[0].source->read(unrecorded, {});
+}
 
 Workspace::Workspace() {
     std::string name = std::filesystem::temp_directory_path() / "boldscope-XXXXXX";
@@ -42,7 +88,7 @@ std::string Workspace::writeRun(const std::string& stem, const Eigen::Matrix3d& 
             (1000 + 150 * std::sin(0.3 * at.x()) * std::cos(0.25 * at.y()) + 100 * std::sin(0.28 * at.z())) /
             (1 + std::exp((at.norm() - 27) / 2));
         const double effect = 0.03 * std::exp(-(at - activeAt).squaredNorm() / 80);
-        const Index stored = grid.voxelAt(at);
+        const Index stored = grid.voxelAt({at, grid.space});
         for (Index scan = 0; scan < 60; ++scan)
             scans.row(scan)[stored] =
                 static_cast<float>(20 + tissue * (1 + effect * design.matrix(scan, 1)) + noise(random));

@@ -1,4 +1,4 @@
-#include "compute/algorithms/transients.hpp"
+#include "compute/inference/transients.hpp"
 #include "tests/compute/every_backend.hpp"
 
 namespace boldscope {
@@ -45,7 +45,7 @@ TEST_P(EveryBackend, TheBestBoxcarIsTheBanksLargest) {
 }
 
 TEST_P(EveryBackend, TransientsAreFoundAndColouredNoiseIsNot) {
-    const Mask mask = wholeMask({17, 17, 13});
+    const Domain mask = wholeMask({17, 17, 13});
     Matrix series = normal(230, mask.size());
     for (Index scan = 1; scan < series.rows(); ++scan) series.row(scan) += 0.4 * series.row(scan - 1);
     series.block(100, 1000, 9, 1).array() -= 7;

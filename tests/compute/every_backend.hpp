@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compute/algorithms/glm.hpp"
 #include "compute/core/error.hpp"
+#include "compute/glm/glm.hpp"
 #include "tests/reference/textbook.hpp"
 
 #include <gtest/gtest.h>
@@ -27,8 +27,8 @@ private:
     std::normal_distribution<double> gauss_;
 };
 
-inline Mask wholeMask(Shape shape, double voxelMm = 2) {
-    return Mask::where({shape, Transform(Eigen::Scaling(voxelMm))}, [](int) { return true; });
+inline Domain wholeMask(Shape shape, double voxelMm = 2) {
+    return Domain::where({shape, Transform(Eigen::Scaling(voxelMm))}, [](int) { return true; });
 }
 inline reference::Size sizeOf(Shape shape) { return {shape.x, shape.y, shape.z}; }
 

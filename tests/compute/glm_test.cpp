@@ -19,7 +19,7 @@ Fitted fitRuns(Backend& backend, const std::vector<Design>& designs, const std::
     for (std::size_t run = 0; run < designs.size(); ++run)
         fitted.fits.push_back(Fitter(backend, model.bases[run], noise).fit(series[run], pool));
     for (const bool isF : {false, true}) {
-        const ContrastEvaluator evaluator(backend, fitted.fits, model.weights[isF ? 1 : 0], isF);
+        const ContrastEvaluator evaluator(backend, fitted.fits, model.weights[isF ? 1 : 0]);
         (isF ? fitted.f : fitted.t) = evaluator.download("", evaluator.evaluate(fitted.fits, false));
     }
     return fitted;
@@ -182,7 +182,7 @@ TEST_P(EveryBackend, TheDefaultNoiseModelKeepsSlowNoiseNominal) {
     addConditions(design, blocks, {}, {1, 2});
     addDrift(design, 2, 128);
     addConstant(design);
-    const Mask mask = wholeMask({20, 20, 15});
+    const Domain mask = wholeMask({20, 20, 15});
     Matrix slow = normal(240, mask.size());
     for (Index scan = 1; scan < slow.rows(); ++scan) slow.row(scan) += 0.72 * slow.row(scan - 1);
     const Smoother pool = noisePool(backend(), mask, 0);
@@ -192,7 +192,7 @@ TEST_P(EveryBackend, TheDefaultNoiseModelKeepsSlowNoiseNominal) {
                                                          [](float z) { return std::abs(z) > 1.96; })) /
                6000;
     };
-    EXPECT_NEAR(rateUnder(noiseModelFor("auto", 2, basisOf(design))), 0.05, 0.015);
+    EXPECT_NEAR(rateUnder(noiseModelFor(std::nullopt, 2, basisOf(design))), 0.05, 0.015);
     EXPECT_GT(rateUnder({}), 0.15);
 }
 
@@ -205,7 +205,7 @@ TEST(Model, NamesDependentColumnsAndRefusesWhatCannotBeEstimated) {
     const Model model = modelOf({design}, {difference});
     EXPECT_EQ(model.bases[0].dof(), 8);
     EXPECT_EQ(model.bases[0].dependent, std::vector<std::string>{"c0"});
-    EXPECT_NEAR(model.weights[0][0].squaredNorm(), 1.0 / 4 + 1.0 / 6, 1e-9);
+    EXPECT_NEAR(model.weights[0].runs[0].squaredNorm(), 1.0 / 4 + 1.0 / 6, 1e-9);
     EXPECT_THROW(modelOf({design}, {{"alone", false, {"c0"}, Matrix::Ones(1, 1)}}), InputError);
     EXPECT_TRUE(std::isinf(varianceInflation(design)[0]));
 }
@@ -224,11 +224,11 @@ TEST(Design, ResponsesHaveTheirKnownShape) {
     EXPECT_NEAR(impulse[50],
                 (std::pow(5, 5) * std::exp(-5) / 120 - std::pow(5, 15) * std::exp(-5) / std::tgamma(16) / 6) * 1.2,
                 2e-4);
-    EXPECT_NEAR(columnOf({"a", -40, 90, 2}, {"glover"}, 1)(0, 0), 2, 1e-3);
-    EXPECT_TRUE(columnOf({"a", 3, 5}, {"spm", 2}, 1).isApprox(columnOf({"a", 5, 5}, {}, 1)));
-    EXPECT_TRUE(columnOf({"a", 4, 0}, {"fir", 0, 3}, 2).middleRows(2, 3).isIdentity());
-    EXPECT_EQ(columnOf({"a", 4, 6}, {"boxcar"}, 2).sum(), 3);
-    const Matrix three = columnOf({"a", 4, 1}, {"spm+derivative+dispersion"}, 1);
+    EXPECT_NEAR(columnOf({"a", -40, 90, 2}, {{HrfShape::Glover}}, 1)(0, 0), 2, 1e-3);
+    EXPECT_TRUE(columnOf({"a", 3, 5}, {.delaySeconds = 2}, 1).isApprox(columnOf({"a", 5, 5}, {}, 1)));
+    EXPECT_TRUE(columnOf({"a", 4, 0}, {.hrf = {HrfShape::Fir}, .firBins = 3}, 2).middleRows(2, 3).isIdentity());
+    EXPECT_EQ(columnOf({"a", 4, 6}, {{HrfShape::Boxcar}}, 2).sum(), 3);
+    const Matrix three = columnOf({"a", 4, 1}, {{.derivative = true, .dispersion = true}}, 1);
     EXPECT_TRUE(Matrix(three.transpose() * three).isDiagonal(1e-9));
 }
 

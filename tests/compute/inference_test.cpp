@@ -1,5 +1,5 @@
-#include "compute/algorithms/permutation.hpp"
 #include "compute/cpu/clusters.hpp"
+#include "compute/inference/permutation.hpp"
 #include "tests/compute/every_backend.hpp"
 
 #include <set>
@@ -44,7 +44,7 @@ TEST_P(EveryBackend, SignedPermutationShufflesEachGroup) {
 
 // Freedman–Lane the long way: shuffle the nuisance model's residuals, and fit the whole model to them.
 TEST_P(EveryBackend, NullMaximaMatchRefittingShuffledData) {
-    const Mask mask = wholeMask(smallGrid);
+    const Domain mask = wholeMask(smallGrid);
     const Matrix maps = get(Smoother(backend(), mask, Point::Constant(4)).fromVolumes(put(normal(13, mask.size()))));
     const Design withCovariates = designOf(normal(13, 2), 2);
     struct Case {
@@ -60,11 +60,11 @@ TEST_P(EveryBackend, NullMaximaMatchRefittingShuffledData) {
           Case{withCovariates, "c1", {Method::PermTfce}}}) {
         const Model model = modelOf({one.design}, {{"", false, {one.tested}, Matrix::Ones(1, 1)}});
         const NullProblem problem =
-            groupNull(backend(), Fitter(backend(), model.bases[0], {}).fit(put(maps)), model.weights[0][0], false);
+            groupNull(backend(), Fitter(backend(), model.bases[0], {}).fit(put(maps)), model.weights[0]);
         EXPECT_EQ(problem.exchange, one.tested == "constant" ? Exchange::FlipSigns : Exchange::Permute);
         const auto batch = Shuffles(problem.design, problem.exchange, true, 100, 3).next(19);
         const auto found = backend().downloadRow(
-            NullSampler(backend(), problem, VoxelGraph(mask, one.threshold.connectivity), one.threshold)
+            NullSampler(backend(), problem, Adjacency(mask, one.threshold.connectivity), one.threshold)
                 .maxima({backend().upload(batch.order), backend().upload(batch.signs)}));
         const int column = one.design.find(one.tested);
         Matrix nuisance = one.design.matrix;
@@ -93,7 +93,7 @@ TEST_P(EveryBackend, NullMaximaMatchRefittingShuffledData) {
 }
 
 TEST_P(EveryBackend, PermutationTestsFindAPlantedEffectAtBothLevelsForTAndF) {
-    const Mask mask = wholeMask(smallGrid);
+    const Domain mask = wholeMask(smallGrid);
     const Design design = designOf(normal(41, 3), 2);
     Matrix series = normal(41, mask.size());
     for (const int voxel : {192, 193, 194, 203, 204}) series.col(voxel) += 2 * design.matrix.col(0);
@@ -101,13 +101,13 @@ TEST_P(EveryBackend, PermutationTestsFindAPlantedEffectAtBothLevelsForTAndF) {
         for (const int order : {0, 1}) {
             const Model model = modelOf({design}, {{"", isF, {"c0", "c1"}, Matrix::Identity(isF ? 2 : 1, 2)}});
             const std::vector fits{Fitter(backend(), model.bases[0], {order, false}).fit(put(series))};
-            const ContrastEvaluator evaluator(backend(), fits, model.weights[0], isF);
+            const ContrastEvaluator evaluator(backend(), fits, model.weights[0]);
             const StatMap map = evaluator.download("", evaluator.evaluate(fits, false));
-            const NullProblem problem = order == 0 ? groupNull(backend(), fits[0], model.weights[0][0], isF)
-                                                   : firstLevelNull(backend(), fits, model.weights[0], isF);
+            const NullProblem problem = order == 0 ? groupNull(backend(), fits[0], model.weights[0])
+                                                   : firstLevelNull(backend(), fits, model.weights[0]);
             for (const Method method : {Method::PermVoxel, Method::PermExtent, Method::PermMass, Method::PermTfce}) {
                 const auto p =
-                    permutationTest(backend(), problem, map, VoxelGraph(mask, 26), {method}, 50, 1).familywiseP;
+                    permutationTest(backend(), problem, map, Adjacency(mask, 26), {method}, 50, 1).familywiseP;
                 EXPECT_FLOAT_EQ(p[193], 0.02F);
                 EXPECT_GT(p[7], 0.2);
             }
@@ -116,26 +116,26 @@ TEST_P(EveryBackend, PermutationTestsFindAPlantedEffectAtBothLevelsForTAndF) {
 }
 
 TEST_P(EveryBackend, TheNullClustersOfFJoinEffectsOfEitherSign) {
-    const Mask line = wholeMask({9, 1, 1});
+    const Domain line = wholeMask({9, 1, 1});
     const Matrix maps = normal(8, 1) * Eigen::RowVectorXd{{1, -1, 1, -1, 1, -1, 1, -1, 1}};
     const Model model = modelOf({designOf(Matrix(8, 0), 0)}, {{"", true, {"constant"}, Matrix::Ones(1, 1)}});
     const NullProblem problem =
-        groupNull(backend(), Fitter(backend(), model.bases[0], {}).fit(put(maps)), model.weights[0][0], true);
+        groupNull(backend(), Fitter(backend(), model.bases[0], {}).fit(put(maps)), model.weights[0]);
     const auto maxima = permutationTest(backend(), problem, {"", problem.distribution, {}, std::vector<float>(9)},
-                                        VoxelGraph(line, 6), {.method = Method::PermExtent, .clusterP = 0.2}, 500, 1)
+                                        Adjacency(line, 6), {.method = Method::PermExtent, .clusterP = 0.2}, 500, 1)
                             .null.maxima;
     EXPECT_EQ(std::set(maxima.begin(), maxima.end()), (std::set{0.F, 9.F}));
 }
 
 TEST_P(EveryBackend, TheNullIsTheSameOnEveryBackEndAcrossBatches) {
-    const Mask mask = wholeMask(smallGrid);
+    const Domain mask = wholeMask(smallGrid);
     const Matrix maps = normal(20, mask.size());
     const auto nullOn = [&](Backend& on) {
         const Model model = modelOf({designOf(Matrix(20, 0), 0)}, {{"", false, {"constant"}, Matrix::Ones(1, 1)}});
         const NullProblem problem =
-            groupNull(on, Fitter(on, model.bases[0], {}).fit(uploadMatrix(on, maps)), model.weights[0][0], false);
+            groupNull(on, Fitter(on, model.bases[0], {}).fit(uploadMatrix(on, maps)), model.weights[0]);
         return permutationTest(on, problem, {"", problem.distribution, {}, std::vector<float>(mask.size())},
-                               VoxelGraph(mask, 6), {Method::PermVoxel}, 17000, 4)
+                               Adjacency(mask, 6), {Method::PermVoxel}, 17000, 4)
             .null.maxima;
     };
     const auto ours = nullOn(backend());
@@ -176,14 +176,14 @@ StatMap noisyZMap(unsigned seed) {
 
 TEST(Tfce, MatchesAFinelySteppedIntegralInEveryVoxel) {
     const auto z = noisyZMap(1).z;
-    const auto exact = enhanceClusters(VoxelGraph(wholeMask(smallGrid), 6).view(), z);
+    const auto exact = enhanceClusters(Adjacency(wholeMask(smallGrid), 6).view(), z);
     const auto stepped = reference::steppedTfce({z.begin(), z.end()}, sizeOf(smallGrid), 6, 5000);
     for (std::size_t voxel = 0; voxel < z.size(); ++voxel)
         ASSERT_NEAR(exact[voxel], stepped[voxel], 0.01 + 1e-3 * stepped[voxel]);
 }
 
 TEST(Thresholds, FdrIsBenjaminiHochbergAndSignsClusterApart) {
-    const Mask mask = wholeMask(smallGrid);
+    const Domain mask = wholeMask(smallGrid);
     for (unsigned seed = 0; seed < 20; ++seed) {
         const StatMap map = noisyZMap(seed);
         std::vector<double> p;
@@ -193,7 +193,7 @@ TEST(Thresholds, FdrIsBenjaminiHochbergAndSignsClusterApart) {
         while (discoveries > 0 &&
                p[discoveries - 1] > 0.2 * static_cast<double>(discoveries) / static_cast<double>(p.size()))
             --discoveries;
-        const Thresholded result = applyThreshold(map, mask, VoxelGraph(mask, 26), {Method::Fdr, 0.2});
+        const Thresholded result = applyThreshold(map, mask, Adjacency(mask, 26), {Method::Fdr, 0.2});
         EXPECT_EQ(result.survivors, discoveries);
         EXPECT_NEAR(levelAt(map, result, result.criticalZ), 0.2, 1e-6);
         for (const Cluster& cluster : result.clusters) {
@@ -205,9 +205,9 @@ TEST(Thresholds, FdrIsBenjaminiHochbergAndSignsClusterApart) {
 }
 
 TEST(Thresholds, TheLegendSaysWhatIsShown) {
-    const Mask mask = wholeMask(smallGrid);
+    const Domain mask = wholeMask(smallGrid);
     const auto legendOf = [&](const Threshold& threshold) {
-        return applyThreshold(noisyZMap(1), mask, VoxelGraph(mask, 26), threshold).legend;
+        return applyThreshold(noisyZMap(1), mask, Adjacency(mask, 26), threshold).legend;
     };
     EXPECT_EQ(legendOf({Method::P, 0.001}), "two-sided, uncorrected p < 0.001, z > 3.29");
     EXPECT_EQ(legendOf({Method::P, 0.001, Sided::Negative}), "negative only, uncorrected p < 0.001, z < −3.09");

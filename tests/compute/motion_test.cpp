@@ -1,6 +1,6 @@
-#include "compute/algorithms/coregistration.hpp"
-#include "compute/algorithms/motion.hpp"
 #include "compute/core/parallel.hpp"
+#include "compute/registration/coregistration.hpp"
+#include "compute/registration/motion.hpp"
 #include "tests/compute/every_backend.hpp"
 
 #include <complex>

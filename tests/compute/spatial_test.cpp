@@ -1,6 +1,6 @@
-#include "compute/algorithms/brain_mask.hpp"
-#include "compute/algorithms/series.hpp"
-#include "compute/algorithms/threshold.hpp"
+#include "compute/inference/threshold.hpp"
+#include "compute/preprocess/brain_mask.hpp"
+#include "compute/preprocess/series.hpp"
 #include "tests/compute/every_backend.hpp"
 
 #include <numeric>
@@ -16,7 +16,7 @@ TEST_P(EveryBackend, SmoothingIsAGaussianNormalisedWithinTheMask) {
                                       {{29, 31, 11}, 13.0},
                                       {{271, 3, 2}, 4.0}}) {
         const Geometry grid{shape, Transform(Eigen::Scaling(Point(2, -2.5, 3)))};
-        const Mask mask = Mask::where(grid, [](int voxel) { return voxel % 7 != 3 && voxel > 9; });
+        const Domain mask = Domain::where(grid, [](int voxel) { return voxel % 7 != 3 && voxel > 9; });
         Matrix volumes = normal(5, shape.voxels());
         volumes(4, 3) = NAN; // outside the mask
         const Smoother smoother(backend(), mask, Point::Constant(fwhm));
@@ -65,7 +65,7 @@ TEST_P(EveryBackend, MomentsAndDvarsFollowTheirDefinitions) {
     const Vector last = series(scans, 2430);
     EXPECT_NEAR(moments.mean[2430], last.mean(), 1e-3);
     EXPECT_NEAR(moments.deviation[2430], std::sqrt((last.array() - last.mean()).square().sum() / 3), 1e-4);
-    const Mask mask = Mask::where({{11, 13, 17}}, [](int voxel) { return voxel % 3 == 0; });
+    const Domain mask = Domain::where({{11, 13, 17}}, [](int voxel) { return voxel % 3 == 0; });
     const Matrix inside = series(Eigen::all, mask.voxels);
     const auto signals = globalSignals(backend(), put(series), mask);
     EXPECT_NEAR(signals.mean[4], inside.row(4).mean(), 2e-3);
@@ -95,10 +95,10 @@ TEST_P(EveryBackend, SliceTimingMovesEverySliceToOneMoment) {
 }
 
 TEST_P(EveryBackend, SmoothnessIsRecoveredFromResiduals) {
-    const Mask all = wholeMask({31, 29, 23});
+    const Domain all = wholeMask({31, 29, 23});
     const Point fwhmMm(6, 8, 10);
     const auto noise = Smoother(backend(), all, fwhmMm).fromVolumes(put(normal(30, all.size())));
-    const Mask core = Mask::where(all.geometry, [&](int voxel) {
+    const Domain core = Domain::where(all.geometry, [&](int voxel) {
         return (all.geometry.worldOf(voxel) - all.geometry.centre()).cwiseAbs().maxCoeff() < 15;
     });
     const RunFit fit = Fitter(backend(), basisOf(designOf(Matrix(30, 0), 0)), {})
@@ -118,9 +118,9 @@ TEST(RandomField, MatchesTheBoxFormulaAndThePublishedThreshold) {
     EXPECT_NEAR(randomFieldP(t, {0, 0, 0, 1996}, t.toZ(6.0)), 1 - std::exp(-1996 * density), 1e-8);
     // The SPM manual's t > 5.253 for these resels is the lower of the two bounds: Bonferroni's, for about 70,000
     // voxels.
-    const Mask brain = wholeMask({50, 40, 35});
+    const Domain brain = wholeMask({50, 40, 35});
     const StatMap blank{"", t, {}, std::vector<float>(brain.size())};
-    EXPECT_NEAR(t.fromZ(applyThreshold(blank, brain, VoxelGraph(brain, 6), {Method::RandomField, 0.05, Sided::Positive},
+    EXPECT_NEAR(t.fromZ(applyThreshold(blank, brain, Adjacency(brain, 6), {Method::RandomField, 0.05, Sided::Positive},
                                        {sphere})
                             .criticalZ),
                 5.253, 0.003);
@@ -136,9 +136,9 @@ TEST(BrainMask, KeepsTheBrainWithItsHolesAndDropsIslands) {
         const double radius = (grid.worldOf(voxel) - grid.centre()).norm();
         if ((radius > 2 && radius < 12) || (grid.worldOf(voxel) - Point(4, 4, 4)).norm() < 3) mean.values[voxel] = 900;
     }
-    const Mask mask = brainMask(mean);
-    EXPECT_GE(mask.slotAt(grid.centre()), 0);
-    EXPECT_LT(mask.slotAt({4, 4, 4}), 0);
+    const Domain mask = brainMask(mean);
+    EXPECT_GE(mask.slotAt({grid.centre(), grid.space}), 0);
+    EXPECT_LT(mask.slotAt({{4, 4, 4}, grid.space}), 0);
     EXPECT_NEAR(static_cast<double>(mask.size()), 4 * M_PI / 3 * 12 * 12 * 12, 150);
 }
 

@@ -1,6 +1,6 @@
-#include "app/analysis/contrast_parser.hpp"
+#include "app/io/contrast_parser.hpp"
 #include "app/io/events.hpp"
-#include "app/output/manifest.hpp"
+#include "app/report/manifest.hpp"
 #include "compute/core/error.hpp"
 
 // A parser may accept its input or refuse it. Anything else is a fault. BOLDSCOPE_FUZZ names the parser.
@@ -10,12 +10,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::string text(reinterpret_cast<const char*>(data), size);
     try {
         if (parser == "header" && size >= 4 && niftiHeaderBytes({data, size}) <= std::ssize(text)) {
-            encodeNiftiHeader(parseNiftiHeader(std::span(data, niftiHeaderBytes({data, size})), "auto"), 1, {});
+            encodeNiftiHeader(parseNiftiHeader(std::span(data, niftiHeaderBytes({data, size})), HeaderForm::Auto), 1,
+                              {});
         }
         if (parser == "table") checkEvents(parseEvents(text, "task", {"duration"}).events, 300);
         if (parser == "contrast")
             fileLabels({parseContrast(text, {"a", "b", "a-b", "2", "left hand"}, size % 2 == 0).name, text});
-        if (parser == "manifest") thresholdOf(parseManifest(text, "/none").settings);
+        if (parser == "manifest") parseManifest(text, "/none");
     } catch (const InputError&) {
         return 0;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "gui/main_window.hpp"
 #include "gui/views/slice_view.hpp"
+#include "gui/window/main_window.hpp"
 
 #include <QTest>
 

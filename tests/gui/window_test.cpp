@@ -1,5 +1,6 @@
-#include "app/analysis/simulation.hpp"
-#include "app/output/manifest.hpp"
+#include "app/report/manifest.hpp"
+#include "app/simulation/simulation.hpp"
+#include "gui/model/opening.hpp"
 #include "gui/panels/text_table.hpp"
 #include "tests/app/workspace.hpp"
 #include "tests/gui/driver.hpp"
@@ -7,9 +8,11 @@
 #include <QAbstractButton>
 #include <QApplication>
 #include <QClipboard>
+#include <QComboBox>
 #include <QDialog>
 #include <QLabel>
 #include <QMessageBox>
+#include <QSignalSpy>
 #include <QTabWidget>
 #include <QTimer>
 #include <random>
@@ -38,9 +41,8 @@ TEST_F(Window, LeftIsOnTheLeftOfTheScreenForAll48StorageOrientations) {
     };
     int count = 0;
     for (const Eigen::Matrix3d& storage : storageOrientations()) {
-        session().start({.inputs = {writeRun("run-" + std::to_string(count++), storage)},
-                         .contrasts = {"c=tap"},
-                         .threshold = "z:4"});
+        session().document.start(settingsOf({writeRun("run-" + std::to_string(count++), storage)},
+                                            {{"contrast", "c=tap"}, {"threshold", "z:4"}}));
         settle();
         EXPECT_GT(warmShareOnLeft(), 0.95) << storage;
         EXPECT_EQ(slices().figure().panes[2].plane.edgeLetters(), (std::array{'L', 'R', 'A', 'P'}));
@@ -52,8 +54,8 @@ TEST_F(Window, LeftIsOnTheLeftOfTheScreenForAll48StorageOrientations) {
 }
 
 TEST_F(Window, TheGlassBrainShowsEachSurvivorAndNothingElse) {
-    session().start(
-        {.inputs = {writeRun("turned", storageOrientations()[29])}, .contrasts = {"c=tap"}, .threshold = "z:5"});
+    session().document.start(
+        settingsOf({writeRun("turned", storageOrientations()[29])}, {{"contrast", "c=tap"}, {"threshold", "z:5"}}));
     settle();
     QTest::keySequence(&slices(), Qt::CTRL | Qt::Key_4);
     settle();
@@ -62,7 +64,7 @@ TEST_F(Window, TheGlassBrainShowsEachSurvivorAndNothingElse) {
     for (const Pane& pane : slices().figure().panes) {
         std::vector<Eigen::Vector2d> centres;
         for (const int slot : overlay.survivors)
-            centres.push_back(pane.plane.pixelOf(overlay.grid().worldOf(overlay.analysed->mask->voxels[slot])));
+            centres.push_back(pane.plane.pixelOf(overlay.grid().worldOf(overlay.analysed->domain->voxels[slot])));
         for (int i = 0; i < std::ssize(pane.picture.pixels); i += 7) {
             const int row = i / pane.picture.width;
             const Eigen::Vector2d pixel(i % pane.picture.width + 0.5, row + 0.5);
@@ -78,9 +80,9 @@ TEST_F(Window, TheGlassBrainShowsEachSurvivorAndNothingElse) {
 
 TEST_F(Window, OpenChangeThresholdExportAndReopen) {
     openRun();
-    EXPECT_LT((view().cursor() - activeAt).norm(), 6);
+    EXPECT_LT((view().cursor().millimetres - activeAt).norm(), 6);
     type("fwhm", "9");
-    EXPECT_EQ(session().results()->settings.fwhm, 9);
+    EXPECT_EQ(session().analysis()->settings.of<SmoothRuns>().fwhmMm, 9);
     const Index before = survivors();
     QWidget* histogram = find("histogram");
     QTest::mouseClick(histogram, Qt::LeftButton, {}, {histogram->width() * 9 / 10, 20});
@@ -90,7 +92,7 @@ TEST_F(Window, OpenChangeThresholdExportAndReopen) {
     settle();
     EXPECT_EQ(survivors(), before);
     QTest::mouseClick(&slices(), Qt::LeftButton, {}, onScreen({10, -8, 0}, 2));
-    EXPECT_LT((view().cursor().head<2>() - Eigen::Vector2d(10, -8)).norm(), 1);
+    EXPECT_LT((view().cursor().millimetres.head<2>() - Eigen::Vector2d(10, -8)).norm(), 1);
     QTest::keySequence(&slices(), Qt::CTRL | Qt::Key_3);
     pressAndName(Qt::CTRL | Qt::Key_E, path("out"));
     pressAndName(Qt::CTRL | Qt::SHIFT | Qt::Key_E, path("figure.png"));
@@ -100,7 +102,7 @@ TEST_F(Window, OpenChangeThresholdExportAndReopen) {
     QTest::keySequence(&slices(), Qt::CTRL | Qt::SHIFT | Qt::Key_C);
     settle();
     EXPECT_EQ(QGuiApplication::clipboard()->image().width(), 2000);
-    EXPECT_EQ(session().shown()->mask->pack(readImage(fileEnding("out", "c_stat-z_statmap.nii.gz")).values),
+    EXPECT_EQ(session().shown()->domain->pack(readImage(fileEnding("out", "c_stat-z_statmap.nii.gz")).values),
               session().shown()->map->z);
 
     EXPECT_TRUE(mentions(readText(path("out/report.html")), "read and inflate"));
@@ -112,20 +114,20 @@ TEST_F(Window, OpenChangeThresholdExportAndReopen) {
     Driver second;
     second.drop(path("out/analysis.json"));
     EXPECT_EQ(second.session().shown()->map->z, session().shown()->map->z);
-    EXPECT_EQ(second.view().cursor(), view().cursor());
+    EXPECT_EQ(second.view().cursor().millimetres, view().cursor().millimetres);
     EXPECT_GE(second.slices().figure().panes.size(), 20);
 }
 
 TEST_F(Window, AProblemShowsBesideItsControlAndTheLastResultStays) {
     openRun();
-    const Shared<Results> before = session().results();
+    const Shared<Analysis> before = session().analysis();
     type("contrast", "d=nosuch");
     EXPECT_TRUE(mentions(find<QLabel>("problem")->text().toStdString(), "nosuch"));
     EXPECT_TRUE(find("problem")->isVisible());
-    session().open({text(write("bad.nii", "no image"))});
+    openFiles(session(), {text(write("bad.nii", "no image"))});
     settle();
     EXPECT_TRUE(mentions(find<QLabel>("banner")->text().toStdString(), "bad.nii"));
-    EXPECT_EQ(session().results(), before);
+    EXPECT_EQ(session().analysis(), before);
 }
 
 TEST_F(Window, ARunWithoutEventsShowsTransientsUntilBlocksAreMade) {
@@ -137,29 +139,29 @@ TEST_F(Window, ARunWithoutEventsShowsTransientsUntilBlocksAreMade) {
     QTest::mouseClick(find("Make blocks"), Qt::LeftButton);
     settle();
     EXPECT_EQ(session().shown()->map->name, "task");
-    EXPECT_EQ(session().results()->designs->events[0].size(), 3);
+    EXPECT_EQ(session().part<ModelledSeries>()->designs->events[0].size(), 3);
 }
 
 TEST_F(Window, TablesPlotsAndThe3dViewLeadToTheirPlaces) {
     openRun();
     settle(300);
-    const Point peak = view().cursor();
+    const Point peak = view().cursor().millimetres;
     view().setCursor({20, 0, 0});
     auto* clusters = find<QTableView>("clusters");
     QTest::mouseClick(clusters->viewport(), Qt::LeftButton, {}, {30, 8});
-    EXPECT_EQ(view().cursor(), peak);
+    EXPECT_EQ(view().cursor().millimetres, peak);
     EXPECT_EQ(view().selectedCluster(), 1);
     QTest::keyClick(&slices(), Qt::Key_PageUp);
-    EXPECT_EQ(view().cursor(), peak + Point(0, 0, 4));
+    EXPECT_EQ(view().cursor().millimetres, peak + Point(0, 0, 4));
 
     view().setCursor({20, 0, 0});
     settle(200);
     QWidget* brain = find("brain");
-    for (int y = 0; y < brain->height() && view().cursor().x() == 20; y += 8) {
+    for (int y = 0; y < brain->height() && view().cursor().millimetres.x() == 20; y += 8) {
         QTest::mouseClick(brain, Qt::LeftButton, {}, {brain->width() / 2 - 10, y});
         settle();
     }
-    EXPECT_LT((view().cursor() - activeAt).norm(), 18);
+    EXPECT_LT((view().cursor().millimetres - activeAt).norm(), 18);
 
     chooseTab("bottom", 2);
     QTest::mouseClick(find("motion"), Qt::LeftButton, {}, {find("motion")->width() - 1, 20});
@@ -177,30 +179,104 @@ TEST_F(Window, AStudyIsSteppedThroughWithItsSettingsKept) {
     drop(path("study"));
     type("contrast", "c=motor-visual");
     type("fwhm", "9");
-    const Shared<Results> first = session().results();
+    const Shared<Analysis> first = session().analysis();
     QTest::keyClick(&slices(), Qt::Key_F4);
     settle();
-    EXPECT_EQ(session().results()->loaded->stem, "sub-02_task-demo");
-    EXPECT_EQ(session().results()->settings.fwhm, 9);
+    EXPECT_EQ(session().analysis()->inputs->stem, "sub-02_task-demo");
+    EXPECT_EQ(session().analysis()->settings.of<SmoothRuns>().fwhmMm, 9);
     EXPECT_EQ(session().shown()->map->name, "c");
     QTest::keyClick(&slices(), Qt::Key_F4, Qt::ShiftModifier);
     settle();
     EXPECT_EQ(session().shown()->map->z, first->maps[0].map->z);
 }
 
+TEST_F(Window, UndoAfterSteppingToAnotherSubjectKeepsNameAndMapTogether) {
+    writeRun("study/sub-01/func/sub-01_task-a");
+    writeRun("study/sub-02/func/sub-02_task-a", Eigen::Matrix3d::Identity(), 2);
+    drop(path("study"));
+    const auto expectSubject = [&](const std::string& name) {
+        settle();
+        EXPECT_EQ(session().analysis()->inputs->stem, name);
+        EXPECT_EQ(find<QComboBox>("subject")->currentText().toStdString(), name);
+    };
+    QTest::keyClick(&slices(), Qt::Key_F4);
+    expectSubject("sub-02_task-a");
+    QTest::keySequence(&slices(), QKeySequence::Undo);
+    expectSubject("sub-01_task-a");
+    QTest::keyClick(&slices(), Qt::Key_F4);
+    expectSubject("sub-02_task-a");
+    drop(writeRun("other"));
+    EXPECT_FALSE(find("subject")->isVisible());
+    QTest::keySequence(&slices(), QKeySequence::Undo);
+    expectSubject("sub-02_task-a");
+}
+
+/// Opens a run, and has ways to correct its events and to see which of them an export was made with.
+class CorrectedEvents : public Window {
+protected:
+    void correct() const { write("sub-01_task-a_events.tsv", "onset,duration,trial_type\n20,12,tap\n70,9,tap\n"); }
+    void expectScreenAndExportToFollow() {
+        EXPECT_TRUE(haveSameMaps(*session().analysis(), *fresh(onSameBackend(session().settings()))));
+        session().exporter.exportTo(path("out"), "");
+        settle();
+        EXPECT_EQ(session().shown()->domain->pack(readImage(fileEnding("out", "c_stat-z_statmap.nii.gz")).values),
+                  session().shown()->map->z);
+        EXPECT_TRUE(readManifest(path("out/analysis.json")).changes().empty());
+    }
+    Settings onSameBackend(const Settings& settings) {
+        return with(settings, {{"backend", session().analysis()->provenance.backendKind}});
+    }
+};
+
+TEST_F(CorrectedEvents, ReopeningTheRunGivesTheirMap) {
+    openRun();
+    correct();
+    openFiles(session(), {text(path("sub-01_task-a_bold.nii"))});
+    settle();
+    type("contrast", "c=tap");
+    expectScreenAndExportToFollow();
+}
+
+TEST_F(CorrectedEvents, DroppingThemAgainGivesTheirMap) {
+    openRun();
+    drop(path("sub-01_task-a_events.tsv"));
+    correct();
+    drop(path("sub-01_task-a_events.tsv"));
+    expectScreenAndExportToFollow();
+}
+
+TEST_F(CorrectedEvents, TheMapFollowsByItselfAlsoThroughAFileThatIsBrokenForAWhile) {
+    openRun();
+    QSignalSpy problems(&session().messages, &Messages::problem);
+    write("sub-01_task-a_events.tsv", "onset,duration\nsoon,9\n");
+    ASSERT_TRUE(problems.wait(60'000));
+    EXPECT_TRUE(mentions(problems.last()[0].toString().toStdString(), "soon"));
+
+    session().exporter.exportTo(path("out"), "");
+    settle();
+    EXPECT_TRUE(mentions(find<QLabel>("banner")->text().toStdString(), "nothing was exported"));
+    EXPECT_FALSE(std::filesystem::exists(path("out")));
+
+    QSignalSpy analyses(&session().tasks, &Tasks::analysisChanged);
+    correct();
+    ASSERT_TRUE(analyses.wait(60'000));
+    expectScreenAndExportToFollow();
+}
+
 TEST_F(Window, ClosingWaitsForExportsAndIsCalledOffIfOneFails) {
     drop(writeRun());
     const Path events = path("sub-01_task-a_events.tsv");
     const std::string before = readText(events);
-    session().write(events, [] { return "lost"; });
+    session().exporter.write(events, [] { return "lost"; });
     EXPECT_FALSE(window().close());
     settle();
     EXPECT_TRUE(mentions(find<QLabel>("banner")->text().toStdString(), "is an input"));
     EXPECT_TRUE(find("banner")->isVisible());
     EXPECT_EQ(readText(events), before);
 
-    session().exportTo(path("out"), "");
-    session().write(path("figure.png"), [shot = view().shot()] { return pngOf(renderFigure(shot, 900, 300, true)); });
+    session().exporter.exportTo(path("out"), "");
+    session().exporter.write(path("figure.png"),
+                             [shot = view().shot()] { return pngOf(renderFigure(shot, 900, 300, true)); });
     EXPECT_FALSE(window().close());
     settle();
     EXPECT_FALSE(window().isVisible());
@@ -215,7 +291,7 @@ TEST_F(Window, ClosingWithUnsavedChangesAsksFirst) {
     });
     EXPECT_FALSE(window().close());
     pressAndName(QKeySequence::Save, path("analysis.json"));
-    EXPECT_EQ(readManifest(path("analysis.json")).settings.contrasts, Settings::List{"c=tap"});
+    EXPECT_EQ(readManifest(path("analysis.json")).settings.of<ModelContrasts>().tContrasts, Settings::List{"c=tap"});
     EXPECT_TRUE(window().close());
 }
 
@@ -244,9 +320,9 @@ TEST_F(Window, AnyOrderOfOpeningChangingCancellingAndClosingEndsOnTheRightMap) {
             const auto& [name, value] = edits[random() % edits.size()];
             switch (random() % 12) {
             case 0:
-            case 1: work.open({files[static_cast<int>(random() % 4)]}); break;
+            case 1: openFiles(work, {files[static_cast<int>(random() % 4)]}); break;
             case 2: work.cancel(); break;
-            case 3: work.undo(); break;
+            case 3: work.document.undo(); break;
             case 4: other->find<QTabWidget>("bottom")->setCurrentIndex(static_cast<int>(random() % 4)); break;
             case 5:
                 QTest::mouseClick(&other->slices(), Qt::LeftButton, {}, {static_cast<int>(random() % 400), 100});
@@ -256,15 +332,15 @@ TEST_F(Window, AnyOrderOfOpeningChangingCancellingAndClosingEndsOnTheRightMap) {
                     [&](ViewState::Framing& framing) { framing.layout = static_cast<Layout>(random() % 4); });
                 break;
             case 7: other = random() % 4 == 0 ? std::make_unique<Driver>() : std::move(other); break;
-            default: work.set(name, {value});
+            default: work.document.set(name, {value});
             }
             QTest::qWait(static_cast<int>(random() % 40));
         }
-        const Settings last{.inputs = {files[0].toStdString()}, .contrasts = {"c=tap"}, .backend = "cpu"};
-        other->session().start(last);
-        other->session().show("c");
+        const Settings last = settingsOf({files[0].toStdString()}, {{"contrast", "c=tap"}, {"backend", "cpu"}});
+        other->session().document.start(last);
+        other->session().view.showMap("c");
         other->settle();
-        EXPECT_EQ(other->session().shown()->map->z, Pipeline(Pipeline::Use::Once).run({last}).maps[0].map->z);
+        EXPECT_EQ(other->session().shown()->map->z, fresh(last)->maps[0].map->z);
     }
 }
 

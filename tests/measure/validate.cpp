@@ -1,10 +1,10 @@
-#include "app/analysis/backends.hpp"
-#include "app/analysis/null_check.hpp"
-#include "app/analysis/simulation.hpp"
+#include "app/engine/backends.hpp"
 #include "app/io/events.hpp"
-#include "compute/algorithms/brain_mask.hpp"
-#include "compute/algorithms/coregistration.hpp"
+#include "app/simulation/simulation.hpp"
+#include "app/workflows/null_check.hpp"
 #include "compute/core/parallel.hpp"
+#include "compute/preprocess/brain_mask.hpp"
+#include "compute/registration/coregistration.hpp"
 
 #include <boost/random/normal_distribution.hpp>
 #include <fmt/core.h>
@@ -19,7 +19,7 @@ constexpr std::array permutationMethods{Method::PermVoxel, Method::PermExtent, M
 std::array<bool, 5> falsePositives(Index seed, bool firstLevel) {
     const auto backend = makeCpuBackend(1);
     const Geometry grid{{22, 22, 16}, Transform(Eigen::Scaling(3.0))};
-    const Mask mask = Mask::where(grid, [&](int voxel) {
+    const Domain mask = Domain::where(grid, [&](int voxel) {
         return (grid.worldOf(voxel) - grid.centre()).cwiseQuotient(Point(33, 33, 24)).norm() < 1;
     });
     std::mt19937_64 random(seed);
@@ -43,13 +43,13 @@ std::array<bool, 5> falsePositives(Index seed, bool firstLevel) {
     const Model model = modelOf({design}, {{"", false, {design.names[0]}, Matrix::Ones(1, 1)}});
     const Smoother pool = noisePool(*backend, mask, 6);
     const std::vector fits{
-        Fitter(*backend, model.bases[0], noiseModelFor(firstLevel ? "auto" : "ols", 2, model.bases[0]))
+        Fitter(*backend, model.bases[0], noiseModelFor(firstLevel ? std::nullopt : std::optional(0), 2, model.bases[0]))
             .fit(Smoother(*backend, mask, Point::Constant(6)).fromPacked(noise), &pool)};
-    const ContrastEvaluator evaluator(*backend, fits, model.weights[0], false);
+    const ContrastEvaluator evaluator(*backend, fits, model.weights[0]);
     const StatMap map = evaluator.download("", evaluator.evaluate(fits, false));
-    const NullProblem problem = firstLevel ? firstLevelNull(*backend, fits, model.weights[0], false)
-                                           : groupNull(*backend, fits[0], model.weights[0][0], false);
-    const VoxelGraph graph(mask, 26);
+    const NullProblem problem =
+        firstLevel ? firstLevelNull(*backend, fits, model.weights[0]) : groupNull(*backend, fits[0], model.weights[0]);
+    const Adjacency graph(mask, 26);
     std::array<bool, 5> found{};
     for (std::size_t i = 0; i < permutationMethods.size(); ++i) {
         found.at(i) =
@@ -77,7 +77,7 @@ void familywiseError(Index sets) {
 }
 
 void plantedRegistrations(Index trials) {
-    const auto backend = chooseBackend({}, true).backend;
+    const auto backend = chooseBackend({}).backend;
     std::vector<double> errors;
     Index unflagged = 0;
     for (Index trial = 1; trial <= trials; ++trial) {
@@ -93,7 +93,7 @@ void plantedRegistrations(Index trials) {
         const Transform planted = rigidTransform(shift, 20 * reach * direction(), epi.geometry.centre());
         Image t1 = simulation.t1.value_or(Image{});
         t1.geometry.toWorld = planted * t1.geometry.toWorld;
-        const Mask brain = brainMask(epi);
+        const Domain brain = brainMask(epi);
         const Coregistration options{.ignorePolarity = true};
         const Alignment found = coregister(*backend, epi, brain, t1, options);
         double& error = errors.emplace_back();

@@ -1,4 +1,6 @@
-#include "app/output/manifest.hpp"
+#include "app/io/confounds.hpp"
+#include "app/report/manifest.hpp"
+#include "app/workflows/first_level.hpp"
 #include "tests/gui/driver.hpp"
 
 #include <QApplication>
@@ -6,7 +8,7 @@
 #include <QTableView>
 #include <QTemporaryDir>
 #include <QTimer>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 // Times the window from a change to the frame that shows it, and saves screenshots of its panels.
 namespace boldscope::gui {
@@ -97,20 +99,26 @@ void timeViews(Driver& driver) {
 
 void timeSettings(Driver& driver) {
     Session& session = driver.session();
-    const auto alternate = [&](const char* parameter, const std::vector<std::string>& values) {
+    // Every round has a value of its own, or the store would have the result already.
+    const auto sweep = [&](const char* parameter, const std::function<std::string(int round)>& valueIn) {
         const auto before = parameterNamed(parameter).read(session.settings());
-        timeAction(driver, parameter, [&](int round) { session.set(parameter, {values[round % values.size()]}); });
-        session.set(parameter, before);
+        timeAction(driver, parameter, [&](int round) { session.document.set(parameter, {valueIn(round)}); });
+        session.document.set(parameter, before);
         driver.settle(300);
     };
-    alternate("threshold", {"fdr:0.01", "fdr:0.1"});
-    if (session.settings().job != Job::Analyze) return;
-    const auto names = session.results()->designs->runs[0].names;
-    alternate("contrast", {"c=" + names[0], "c=" + names[0] + "-" + names[1]});
-    alternate("hrf-delay", {"1", "-1"});
-    alternate("confound-columns", {"motion12", "motion"});
-    alternate("noise", {"ar1", "auto"});
-    alternate("fwhm", {"8", "5"});
+    sweep("threshold", [](int round) { return fmt::format("fdr:{}", (round % 2 == 0 ? 0.01 : 0.1) + 1e-4 * round); });
+    const auto* firstLevel = session.part<FirstLevel>();
+    if (firstLevel == nullptr) return;
+    const auto names = firstLevel->designs->runs[0].names;
+    sweep("contrast", [&](int round) { return fmt::format("c={}-{}*{}", names[0], round + 1, names[1]); });
+    sweep("hrf-delay", [](int round) { return fmt::to_string(0.1 * (round + 1)); });
+    sweep("confound-columns", [](int round) {
+        return fmt::format("motion,{}_{}", motionColumns.at(round % 6), round < 6 ? "derivative1" : "power2");
+    });
+    sweep("noise", [](int round) {
+        return std::array{"ar1", "ar2", "ar3", "ar4", "ar6", "ar8", "ar16", "ar24", "ols"}.at(round);
+    });
+    sweep("fwhm", [](int round) { return fmt::to_string((round % 2 == 0 ? 8 : 5) + 0.01 * round); });
 }
 
 void saveScreenshots(Driver& driver, const QString& folder) {
@@ -141,16 +149,17 @@ int main(int count, char** arguments) {
     const Stopwatch start;
     const std::vector<std::string> words(arguments, arguments + count);
     return gui::withApplication(count, arguments, [&] {
-        Settings settings =
-            words[1].ends_with(".json") ? readManifest(words[1]).settings : Settings{.inputs = {words[1]}};
-        settings.backend = words[2];
-        if (settings.backend != "cpu") cudaStarted();
+        Settings settings;
+        settings.inputs = {words[1]};
+        if (words[1].ends_with(".json")) settings = readManifest(words[1]).settings;
+        parameterNamed("backend").write(settings, {words[2]});
+        if (words[2] != "cpu") cudaStarted();
         gui::Driver driver;
         driver.settle();
         fmt::print("first frame  {:.0f} ms\n", start.microseconds() / 1e3);
-        gui::timeTask(driver, "open", [&] { driver.session().start(settings); });
-        if (!driver.session().results()) return 1;
-        fmt::print("on {}\n", driver.session().results()->backend);
+        gui::timeTask(driver, "open", [&] { driver.session().document.start(settings); });
+        if (!driver.session().analysis()) return 1;
+        fmt::print("on {}\n", driver.session().analysis()->provenance.backend);
         if (words.size() > 3) {
             gui::saveScreenshots(driver, gui::text(words[3]));
             return 0;
@@ -160,7 +169,7 @@ int main(int count, char** arguments) {
         const QTemporaryDir folder;
         gui::timeTask(driver, "copy figure",
                       [&] { QTest::keySequence(&driver.slices(), Qt::CTRL | Qt::SHIFT | Qt::Key_C); });
-        gui::timeTask(driver, "export", [&] { driver.session().exportTo(folder.path().toStdString(), ""); });
+        gui::timeTask(driver, "export", [&] { driver.session().exporter.exportTo(folder.path().toStdString(), ""); });
         return 0;
     });
 }

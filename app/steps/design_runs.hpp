@@ -1,0 +1,40 @@
+#pragma once
+
+#include "app/steps/designs.hpp"
+#include "app/steps/read_events.hpp"
+#include "app/steps/select_scans.hpp"
+
+namespace boldscope {
+
+/// Made-up blocks, on and off for equally long, that are added to every run's design as the column `probeName`.
+struct Probe {
+    double blockSeconds = 0;
+    double startSeconds = 0;
+    bool operator==(const Probe&) const = default;
+};
+inline constexpr const char* probeName = "made-up blocks";
+
+/// Builds each run's design from its events, confounds and drift, or reads the one that was given. A run without events
+/// gets confounds and drift alone. Throws an InputError if only some runs have events, or a design does not fit its
+/// run.
+struct DesignRuns {
+    static constexpr const char* label = "design";
+    static constexpr double defaultCutoffSeconds = 128;
+    Hrf hrf;
+    double hrfDelaySeconds = 0;
+    int firBins = 8;
+    std::optional<double> highPassSeconds;
+    std::optional<Probe> probe; ///< Only the check of false positives sets this.
+
+    /// `events` is null if the designs are given.
+    Designs operator()(StepContext& context, const Inputs& inputs, const std::vector<RunTiming>& timings,
+                       const std::vector<ScanSelection>& selections, const std::vector<RunConfounds>& confounds,
+                       const std::vector<RunEvents>* events, const GivenDesigns& given) const;
+    /// Returns the period beyond which a change counts as drift, or 0 if none does.
+    double cutoffSeconds() const { return highPassSeconds.value_or(defaultCutoffSeconds); }
+    static Footprint footprintOf(const Designs& designs) { return designs.footprint(); }
+    static ParameterTable table();
+    bool operator==(const DesignRuns&) const = default;
+};
+
+} // namespace boldscope

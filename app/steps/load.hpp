@@ -1,0 +1,66 @@
+#pragma once
+
+#include "app/engine/step.hpp"
+#include "app/steps/parameter.hpp"
+#include "app/study/companions.hpp"
+#include "app/study/runs.hpp"
+#include "compute/registration/motion.hpp"
+
+// The steps that bring the inputs into memory. They are apart so that a changed sidecar does not read the scans again.
+namespace boldscope {
+
+/// The options of every step that reads an image.
+struct HeaderOptions {
+    HeaderForm form = HeaderForm::Auto;
+
+    static ParameterTable table();
+    bool operator==(const HeaderOptions&) const = default;
+};
+
+/// Reads the headers of the inputs, and sorts the files into runs.
+struct OpenInputs {
+    static constexpr const char* label = "load";
+    /// This is `findRuns`, `findGroupMaps` or `findSingleMap`.
+    Inputs (*find)(Sources&, const std::vector<std::string>&, HeaderForm) = findRuns;
+    std::vector<std::string> paths;
+    HeaderForm form = HeaderForm::Auto;
+
+    Inputs operator()(StepContext& context) const;
+    bool operator==(const OpenInputs&) const = default;
+};
+
+/// Reads each run's sidecars.
+struct ReadSidecars {
+    static constexpr const char* label = "load";
+
+    std::vector<Sidecar> operator()(StepContext& context, const Inputs& inputs) const;
+    bool operator==(const ReadSidecars&) const = default;
+};
+
+/// Reads each run's values into the host's memory. Throws a HostMemoryError at once if they will not fit.
+struct ReadScans {
+    static constexpr const char* label = "load";
+
+    std::vector<Scans> operator()(StepContext& context, const Inputs& inputs) const;
+    static Footprint footprintOf(const std::vector<Scans>& runs);
+    bool operator==(const ReadScans&) const = default;
+};
+
+/// Finds each run's unsteady first scans, and its most typical one.
+struct SurveyScans {
+    static constexpr const char* label = "load";
+
+    std::vector<ScanSurvey> operator()(StepContext& context, const std::vector<Scans>& runs) const;
+    bool operator==(const SurveyScans&) const = default;
+};
+
+/// Puts each run in the back end's memory. The CPU shares the host's.
+struct UploadScans {
+    static constexpr const char* label = "realign";
+
+    std::vector<Volumes> operator()(StepContext& context, const std::vector<Scans>& runs) const;
+    static Footprint footprintOf(const std::vector<Volumes>& runs);
+    bool operator==(const UploadScans&) const = default;
+};
+
+} // namespace boldscope

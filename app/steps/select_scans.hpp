@@ -1,0 +1,42 @@
+#pragma once
+
+#include "app/steps/choose_confounds.hpp"
+#include "app/steps/time_scans.hpp"
+
+namespace boldscope {
+
+/// Says which scans of one run are used. The design covers them from the first to the last, and censors the gaps.
+struct ScanSelection {
+    Index scans = 0;       ///< The run has this many in all.
+    int dropped = 0;       ///< This many leading scans are left out as not yet steady.
+    std::vector<int> kept; ///< They ascend, and there are at least two.
+
+    /// Returns the scan that the design starts at.
+    Index first() const { return kept.front(); }
+    /// Returns the number of the design's rows.
+    Index span() const { return kept.back() - kept.front() + 1; }
+    /// Returns the rows of the design that are not kept.
+    std::vector<int> censored() const;
+    /// Returns the moments that the design's rows stand for.
+    ScanTimes times(const RunTiming& timing) const {
+        return {static_cast<double>(first()) * timing.trSeconds + timing.referenceSeconds, timing.trSeconds};
+    }
+    bool operator==(const ScanSelection&) const = default;
+};
+
+/// Leaves out each run's unsteady first scans, and those in which the head moved too far. Throws an InputError if fewer
+/// than two are left.
+struct SelectScans {
+    static constexpr const char* label = "scans";
+    std::optional<int> drop;
+    std::optional<double> censorAboveMm;
+    bool keepsAll = false; ///< A workflow that writes every scan sets this.
+
+    std::vector<ScanSelection> operator()(StepContext& context, const Inputs& inputs,
+                                          const std::vector<ScanSurvey>& surveys,
+                                          const std::vector<RunConfounds>& confounds) const;
+    static ParameterTable table();
+    bool operator==(const SelectScans&) const = default;
+};
+
+} // namespace boldscope

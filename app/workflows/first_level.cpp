@@ -1,0 +1,127 @@
+#include "app/workflows/first_level.hpp"
+
+#include "app/steps/count_resels.hpp"
+#include "app/workflows/inference.hpp"
+#include "app/workflows/transients.hpp"
+#include "compute/core/error.hpp"
+
+namespace boldscope {
+namespace {
+
+void requireEvents(const Settings& settings, const Inputs& inputs, const Designs& designs) {
+    if (!designs.defaultContrasts.empty() || !settings.of<GivenDesigns>().files.empty()) return;
+    if (const auto& files = settings.of<ReadEvents>().files; !files.empty())
+        throw InputError(files[0] + ": has no events", "events");
+    throw InputError(inputs.runs[0].files[0].string() +
+                         ": no events were found for it; give them with --events, or a matrix with --design",
+                     "events");
+}
+
+std::vector<Node<RunFit>> fitRuns(Executor& executor, const Settings& settings, const PreparedRuns& runs,
+                                  const ModelledSeries& modelled) {
+    const auto& options = settings.of<NoiseOptions>();
+    std::vector<Node<RunFit>> fits;
+    std::optional<Node<Smoother>> pool;
+    for (std::size_t run = 0; run < runs.count(); ++run) {
+        const Basis& basis = modelled.model->model.bases[run];
+        const NoiseModel noise = noiseModelFor(options.order, runs.timings[run].trSeconds, basis);
+        if (noise.pooled && !pool) pool = poolNoise(executor, settings, runs);
+        fits.push_back(executor.make(FitRun{.run = run, .basis = basis, .noise = noise}, modelled.series, pool));
+        if (noise.order == 0) continue;
+        executor.note({"Noise",
+                       fmt::format("AR({}) per voxel{}", noise.order, noise.pooled ? ", pooled among neighbours" : ""),
+                       "--noise " + options.name()});
+    }
+    return fits;
+}
+
+ThresholdedMap testContrast(Executor& executor, const Settings& settings, const FirstLevel& analysis,
+                            std::size_t contrast) {
+    const auto mask = analysis.mask.member(&AnalysisMask::domain);
+    const auto& normalisation = analysis.normalisation;
+    MapToTest tested{.map = analysis.evaluate(executor, contrast, analysis.mask->hasBaseline), .domain = mask};
+    if (normalisation) {
+        tested.map = executor.make(NormaliseMap{}, tested.map, *normalisation);
+        tested.domain = normalisation->member(&Normalisation::domain);
+    }
+    tested.resels = [&] {
+        const double coverage = normalisation ? std::min(1.0, (*normalisation)->coverage()) : 1;
+        return executor.make(MeasureResels{.coverage = coverage}, analysis.fits, mask);
+    };
+    tested.permute = [&](PermutationPlan plan, const Node<Adjacency>& adjacency) {
+        plan.contrast = analysis.model->model.weights[contrast];
+        return executor.make(PermuteRuns{std::move(plan)}, tested.map, adjacency, analysis.fits, normalisation);
+    };
+    ThresholdedMap result = thresholdMap(executor, settings, settings.of<ThresholdOptions>(), tested);
+    result.inPercent = analysis.mask->hasBaseline;
+    if (normalisation && analysis.standard) result.toData = (*analysis.standard)->templateToRun;
+    return result;
+}
+
+/// Transients have no residuals to correct with, so beside contrasts they get the familywise control that they allow.
+ThresholdOptions forTransients(ThresholdOptions options) {
+    if (options.criterion.method >= Method::RandomField) options.criterion.method = Method::Bonferroni;
+    return options;
+}
+
+} // namespace
+
+FirstLevel wireFirstLevel(Executor& executor, const Request& request, const std::optional<Probe>& probe) {
+    const Settings& settings = request.settings;
+    PreparedRuns runs = prepareRuns(executor, settings, loadRuns(executor, settings));
+    DesignRuns designing = settings.of<DesignRuns>();
+    designing.probe = probe;
+    ModelledSeries modelled{.designs = designRuns(executor, settings, runs, designing)};
+    if (request.transients == WithTransients::Never) requireEvents(settings, *runs.inputs, *modelled.designs);
+    modelled.model = executor.make(settings.of<ModelContrasts>(), modelled.designs);
+    modelled.series = smoothRuns(executor, settings, runs);
+    if (!modelled.model->contrasts.empty()) modelled.fits = fitRuns(executor, settings, runs, modelled);
+    Anatomy anatomy = registerAnatomy(executor, settings, runs.mask);
+
+    FirstLevel analysis(std::move(runs), std::move(modelled), std::move(anatomy));
+    if (request.onlyMap != transientsName) {
+        for (const std::size_t contrast : analysis.wantedContrasts(request))
+            analysis.maps.push_back(testContrast(executor, settings, analysis, contrast));
+    }
+    if (request.transients == WithTransients::Always || analysis.maps.empty()) {
+        const ThresholdOptions options = forTransients(settings.of<ThresholdOptions>());
+        analysis.maps.push_back(mapTransients(executor, settings, options, analysis, analysis));
+    }
+    // In native space, images keep the input's own header, with both its forms and their codes.
+    for (ThresholdedMap& map : analysis.maps) {
+        if (settings.of<RegisterTemplate>().space == MapSpace::Native) map.header = analysis.motion->grid;
+    }
+    return analysis;
+}
+
+const Workflow& firstLevelWorkflow() {
+    static const Workflow workflow{
+        .command = "analyze",
+        .summary = "Realigns, models and thresholds one subject's runs.",
+        .input = runsInput(),
+        .parameters = joined({runModelParameters(), NoiseOptions::table(), ModelContrasts::table(), RegisterT1::table(),
+                              RegisterTemplate::table(), thresholdParameters(), PermutationOptions::table(),
+                              SearchTransients::table()}),
+        .load = [](Executor& executor, const Settings& settings) { return loadRuns(executor, settings); },
+        .wire =
+            wiring(+[](Executor& executor, const Request& request) { return wireFirstLevel(executor, request, {}); })};
+    return workflow;
+}
+
+Settings settingsOfUnit(const StudyUnit& unit, Settings common) {
+    // Settings that have no inputs yet are those of the command line, whose files are meant for every unit.
+    const bool filesAreForAll = common.inputs.empty();
+    auto& events = common.edit<ReadEvents>();
+    if (!filesAreForAll || events.files.empty()) events.files = unit.events;
+    else if (events.files.size() == 1) events.files.resize(unit.runs.size(), std::string(events.files[0]));
+    events.editedTables.clear();
+    if (auto& t1 = common.edit<RegisterT1>().file; !filesAreForAll || t1.empty()) t1 = unit.anat;
+    if (auto& mask = common.edit<MaskOptions>().file; mask.empty()) mask = unit.mask;
+    // Preprocessed data is where it should be already.
+    if (unit.preprocessed) common.edit<RegisterTemplate>().space = MapSpace::Native;
+    common.command = firstLevelWorkflow().command;
+    common.inputs = unit.runs;
+    return common;
+}
+
+} // namespace boldscope

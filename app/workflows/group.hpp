@@ -1,0 +1,16 @@
+#pragma once
+
+#include "app/steps/design_group.hpp"
+#include "app/workflows/modelled_series.hpp"
+
+namespace boldscope {
+
+/// The result of `group`. It has one series, whose rows are the subjects.
+struct GroupAnalysis : MadeOf<Analysis, ModelledSeries> {
+    using MadeOf::MadeOf;
+};
+
+/// Returns the workflow `group`.
+const Workflow& groupWorkflow();
+
+} // namespace boldscope

@@ -1,0 +1,102 @@
+#include "compute/preprocess/brain_mask.hpp"
+
+#include <boost/pending/disjoint_sets.hpp>
+
+namespace boldscope {
+namespace {
+
+constexpr float levelPerMedian = 0.4F;
+
+std::vector<char> complement(std::vector<char> set) {
+    for (char& member : set) member = static_cast<char>(member == 0);
+    return set;
+}
+
+/// The parts of a set, joined by faces, that have at least `share` of the size of the largest. It joins stretches along
+/// x, of which there are a fiftieth as many as voxels.
+std::vector<char> largeParts(const std::vector<char>& set, Shape shape, double share) {
+    struct Stretch {
+        Index first;
+        Index end;
+    };
+    std::vector<Stretch> stretches;
+    for (auto row = set.begin(); row != set.end(); row += shape.x) {
+        for (auto end = row, first = row; (first = std::find(end, row + shape.x, 1)) != row + shape.x;) {
+            end = std::find(first, row + shape.x, 0);
+            stretches.push_back({first - set.begin(), end - set.begin()});
+        }
+    }
+    boost::disjoint_sets_with_storage<> parts(stretches.size());
+    for (const int axis : {1, 2}) {
+        const Index step = shape.step(axis);
+        for (std::size_t own = 0, next = 0; own < stretches.size(); ++own) {
+            const auto [first, end] = stretches[own];
+            if (first / step % shape[axis] == 0) continue;
+            while (stretches[next].end <= first - step) ++next;
+            for (std::size_t other = next; stretches[other].first < end - step; ++other) parts.union_set(own, other);
+        }
+    }
+    std::vector<Index> sizes(stretches.size());
+    Index largest = 0;
+    for (std::size_t i = 0; i < stretches.size(); ++i)
+        largest = std::max(largest, sizes[parts.find_set(i)] += stretches[i].end - stretches[i].first);
+    std::vector<char> kept(set.size());
+    for (std::size_t i = 0; i < stretches.size(); ++i) {
+        if (static_cast<double>(sizes[parts.find_set(i)]) >= share * static_cast<double>(largest))
+            std::fill(kept.begin() + stretches[i].first, kept.begin() + stretches[i].end, 1);
+    }
+    return kept;
+}
+
+} // namespace
+
+float tissueLevel(std::span<const float> values) {
+    std::vector<float> sorted;
+    const std::size_t step = (values.size() / 20000) | 1;
+    for (std::size_t i = 0; i < values.size(); i += step) {
+        if (values[i] > 0) sorted.push_back(values[i]);
+    }
+    if (sorted.empty()) return 0;
+    std::ranges::sort(sorted);
+    float level = levelPerMedian * sorted[sorted.size() * 98 / 100];
+    for (int round = 0; round < 10; ++round) {
+        const auto first = std::ranges::lower_bound(sorted, level);
+        level = levelPerMedian * first[(sorted.end() - first) / 2];
+    }
+    return level;
+}
+
+std::vector<char> dilated(const std::vector<char>& set, Shape shape) {
+    std::vector<char> grown = set;
+    const auto addFrom = [&](Index from, Index to, Index count) {
+        std::transform(set.data() + from, set.data() + from + count, grown.data() + to, grown.data() + to,
+                       std::bit_or<char>());
+    };
+    for (int axis = 0; axis < 3; ++axis) {
+        const Index step = shape.step(axis);
+        const Index span = step * shape[axis];
+        for (Index start = 0; start < shape.voxels(); start += span) {
+            addFrom(start + step, start, span - step);
+            addFrom(start, start + step, span - step);
+        }
+    }
+    return grown;
+}
+
+Domain brainMask(const Image& mean) {
+    const Geometry& geometry = mean.geometry;
+    const float level = tissueLevel(mean.values);
+    std::vector<char> bright(mean.values.size());
+    std::ranges::transform(mean.values, bright.begin(), [=](float value) { return value > level; });
+    const Index withData = std::ranges::count_if(mean.values, [](float value) { return value != 0; });
+    if (10 * std::ranges::count(bright, 1) >= 9 * withData) {
+        return Domain::where(geometry, [&](int voxel) { return mean.values[voxel] > level / 4; });
+    }
+    const auto core = largeParts(complement(dilated(complement(bright), geometry.shape)), geometry.shape, 0.2);
+    auto brain = dilated(dilated(core, geometry.shape), geometry.shape);
+    std::ranges::transform(brain, bright, brain.begin(), std::logical_and<>());
+    const auto outside = largeParts(complement(brain), geometry.shape, 0.05);
+    return Domain::where(geometry, [&](int voxel) { return outside[voxel] == 0; });
+}
+
+} // namespace boldscope

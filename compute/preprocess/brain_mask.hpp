@@ -1,0 +1,17 @@
+#pragma once
+
+#include "compute/space/domain.hpp"
+
+namespace boldscope {
+
+/// Returns the intensity that parts tissue from air, which is a fixed share of the median of what lies above it.
+float tissueLevel(std::span<const float> values);
+
+/// Finds the brain in a mean EPI image: the bright voxels, less thin bridges and small islands, and with holes filled.
+/// Voxels without data must be 0. If the background is already blank, all other voxels are kept.
+Domain brainMask(const Image& mean);
+
+/// Grows a set of voxels by one step. The result is 1 where a voxel or any of its six neighbours is 1.
+std::vector<char> dilated(const std::vector<char>& set, Shape shape);
+
+} // namespace boldscope

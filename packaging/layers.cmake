@@ -1,0 +1,26 @@
+# add_layer(NAME FOLDERS folder... [ABOVE layer...] [SOURCES file...])
+#
+# Makes the library boldscope_NAME of the .cpp files in the folders, or of SOURCES. The project's root is on no include
+# path. Each layer exports a tree of links to its own folders instead, so a file that includes a header from a layer
+# which it is not above does not compile.
+function(add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;ABOVE;SOURCES")
+  set(visible ${PROJECT_BINARY_DIR}/layers/${name})
+  set(found)
+  foreach(folder ${layer_FOLDERS})
+    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+    file(RELATIVE_PATH place ${PROJECT_SOURCE_DIR} ${folder})
+    cmake_path(GET place PARENT_PATH parent)
+    file(MAKE_DIRECTORY ${visible}/${parent})
+    file(CREATE_LINK ${folder} ${visible}/${place} SYMBOLIC)
+    if(NOT layer_SOURCES)
+      file(GLOB own CONFIGURE_DEPENDS ${folder}/*.?pp)
+      list(FILTER own EXCLUDE REGEX "/main.cpp$")
+      list(APPEND found ${own})
+    endif()
+  endforeach()
+  add_library(boldscope_${name} STATIC ${found} ${layer_SOURCES})
+  target_include_directories(boldscope_${name} PUBLIC ${visible})
+  list(TRANSFORM layer_ABOVE PREPEND boldscope_)
+  target_link_libraries(boldscope_${name} PUBLIC ${layer_ABOVE})
+endfunction()
