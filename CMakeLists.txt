@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Boldscope VERSION 0.1.0 LANGUAGES C CXX)
+project(Boldscope VERSION 0.2.0 LANGUAGES C CXX)
 
 option(BOLDSCOPE_GUI "Build the window" ON)
 option(BOLDSCOPE_CUDA "Build the CUDA back end where nvcc is found" ON)

@@ -5,6 +5,7 @@
 #include "app/simulation/simulation.hpp"
 #include "compute/inference/permutation.hpp"
 #include "compute/preprocess/brain_mask.hpp"
+#include "compute/preprocess/smoothing.hpp"
 #include "compute/registration/coregistration.hpp"
 #include "compute/registration/motion.hpp"
 
@@ -18,7 +19,17 @@ Domain wholeGrid(Shape shape) {
     return Domain::where({shape, Transform(Eigen::Scaling(2.0))}, [](int) { return true; });
 }
 
-Model randomModel(Index scans, Index regressors) {
+/// A design as it is fitted, and the contrast of its first column.
+struct BenchModel {
+    Basis basis;
+    ContrastWeights contrast;
+
+    explicit BenchModel(const Design& design)
+        : basis(basisOf(design)),
+          contrast(weightsOf({design}, {basis}, {{.columns = {design.names[0]}, .rows = Matrix::Ones(1, 1)}})[0]) {}
+};
+
+BenchModel randomModel(Index scans, Index regressors) {
     Design design(scans);
     const auto values = noiseBuffer(regressors, scans);
     for (Index i = 0; i + 1 < regressors; ++i) {
@@ -26,23 +37,23 @@ Model randomModel(Index scans, Index regressors) {
                    Eigen::VectorXf::Map(values.row(i), scans).cast<double>());
     }
     addConstant(design);
-    return modelOf({design}, {{"first", false, {"0"}, Matrix::Ones(1, 1)}});
+    return BenchModel(design);
 }
 
 Workload olsCase(Backend& backend, Shape shape, Index scans, Index regressors) {
     const auto series = backend.upload(noiseBuffer(scans, shape.voxels(), 100));
-    return {
-        [series, fitter = Fitter(backend, randomModel(scans, regressors).bases[0], {})] { return fitter.fit(series); },
-        series.bytes()};
+    return {[series, fitter = Fitter(backend, randomModel(scans, regressors).basis)] { return fitter.fit(series); },
+            series.bytes()};
 }
 
-Workload whitenedCase(Backend& backend, NoiseModel noise) {
+/// The band model's filter depends on the data, so the host's algebra for it and for the contrast is timed too.
+Workload whitenedCase(Backend& backend, std::optional<int> order) {
     const auto series = backend.upload(noiseBuffer(largeScans, largeGrid.voxels(), 100));
-    const Model model = randomModel(largeScans, 20);
-    const Fitter fitter(backend, model.bases[0], noise);
-    const Smoother pool = noisePool(backend, wholeGrid(largeGrid), 0);
-    const ContrastEvaluator contrast(backend, {fitter.fit(series, &pool)}, model.weights[0]);
-    return {[=] { return contrast.evaluate({fitter.fit(series, &pool)}, true); }, series.bytes()};
+    const BenchModel model = randomModel(largeScans, 20);
+    const Fitter fitter(backend, model.basis, noiseModelFor(order, 2, model.basis));
+    const auto sample = backend.upload(noiseSample(wholeGrid(largeGrid)));
+    return {[=, &backend] { return evaluateContrast(backend, {fitter.fit(series, sample)}, model.contrast, true); },
+            series.bytes()};
 }
 
 Workload smoothCase(Backend& backend) {
@@ -137,8 +148,8 @@ Workload permutationCase(Backend& backend, Method method, Index flips) {
                           .fromVolumes(backend.upload(noiseBuffer(subjects, grid.shape.voxels())));
     Design design(subjects);
     design.add("mean", Role::Task, Vector::Ones(subjects));
-    const Model model = modelOf({design}, {{"mean", false, {"mean"}, Matrix::Ones(1, 1)}});
-    const NullProblem problem = groupNull(backend, Fitter(backend, model.bases[0], {}).fit(maps), model.weights[0]);
+    const BenchModel model(design);
+    const NullProblem problem = groupNull(backend, Fitter(backend, model.basis).fit(maps), model.contrast);
     const NullSampler sampler(backend, problem, Adjacency(mask, 26), {method});
     Shuffles shuffles(problem.design, problem.exchange, true, flips + 1, 1);
     std::vector<Shuffles::Batch> batches;
@@ -156,7 +167,7 @@ Workload permutationCase(Backend& backend, Method method, Index flips) {
 } // namespace
 
 std::function<Buffer<float>(const Buffer<float>&)> leastSquaresJob(Backend& backend, Index scans) {
-    return [fitter = Fitter(backend, randomModel(scans, 8).bases[0], {})](const Buffer<float>& series) {
+    return [fitter = Fitter(backend, randomModel(scans, 8).basis)](const Buffer<float>& series) {
         return fitter.fit(series).lastT;
     };
 }
@@ -187,14 +198,9 @@ const std::vector<BenchCase>& benchCases() {
              return olsCase(on, {128, 128, 80}, 160, 2);
          }},
         {"ols-p20", "104×90×72×400, 20 regressors", [](Backend& on) { return olsCase(on, largeGrid, largeScans, 20); }},
-        {"ar1-p20", "the same, voxelwise AR(1)",
-         [](Backend& on) {
-             return whitenedCase(on, {1, false});
-         }},
-        {"auto-p20", "the same, the default noise model at TR 2: pooled AR(12)",
-         [](Backend& on) {
-             return whitenedCase(on, {12, true});
-         }},
+        {"ar1-p20", "the same, voxelwise AR(1), to t", [](Backend& on) { return whitenedCase(on, 1); }},
+        {"auto-p20", "the same, the default noise model at TR 2: an AR(12) filter and 33 lags",
+         [](Backend& on) { return whitenedCase(on, std::nullopt); }},
         {"smooth", "104×90×72×400, 6 mm on 2 mm voxels", smoothCase},
         {"a-matrix", "128³, three certainty and three gradient volumes", aMatrixCase},
         {"realign", "64×64×36×300, estimate and resample", realignCase},

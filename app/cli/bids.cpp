@@ -114,6 +114,8 @@ void requireLikeAnalyses(const std::vector<std::string>& maps) {
 std::vector<StudyTask> groupTasks(const BidsArguments& arguments, Settings common) {
     common.command = groupWorkflow().command;
     auto& design = common.edit<DesignGroup>();
+    if (design.covariateColumns.empty() && design.covariates.empty() && !design.blocksColumn.empty())
+        design.covariateColumns = noCovariates;
     for (const Path& source : rawFoldersOf(arguments.dataset)) {
         if (design.covariates.empty() && !design.covariateColumns.empty() &&
             std::filesystem::exists(source / "participants.tsv"))

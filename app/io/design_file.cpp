@@ -8,6 +8,7 @@ namespace {
 
 /// The numbers after /Matrix in one of FSL's files.
 Matrix fslMatrix(const std::string& text) {
+    if (text.find("/Matrix") == std::string::npos) refuse("has no /Matrix");
     const Table table = parseTable(text.substr(text.find("/Matrix") + std::string_view("/Matrix").size()));
     Matrix matrix(table.size(), table.width());
     for (Index column = 0; column < matrix.cols(); ++column) matrix.col(column) = table.numbers(column);
@@ -23,23 +24,60 @@ std::string valueAfter(const std::string& text, const std::string& key) {
     return {};
 }
 
-std::vector<Contrast> fslContrasts(const std::string& text, const std::vector<std::string>& columns) {
-    if (text.find("/Matrix") == std::string::npos) refuse("has no /Matrix");
-    const Matrix weights = fslMatrix(text);
-    if (weights.cols() != std::ssize(columns))
-        refuse("has {} weights per contrast for a design of {} columns", weights.cols(), columns.size());
-    std::vector<Contrast> contrasts;
-    for (Index row = 0; row < weights.rows(); ++row) {
-        const auto name = splitList(valueAfter(text, fmt::format("/ContrastName{}", row + 1)), "\"");
-        Contrast contrast{name.empty() ? fmt::format("contrast{}", row + 1) : name[0]};
-        std::vector<Index> used;
-        for (Index column = 0; column < weights.cols(); ++column) {
-            if (weights(row, column) == 0) continue;
-            used.push_back(column);
-            contrast.columns.push_back(columns[column]);
+/// Names only the columns that have a weight.
+Contrast contrastOf(const std::string& name, bool isF, const Matrix& weights, const std::vector<std::string>& columns) {
+    Contrast contrast{.name = name, .isF = isF};
+    std::vector<Index> used;
+    for (Index column = 0; column < weights.cols(); ++column) {
+        if (weights.col(column).isZero(0)) continue;
+        used.push_back(column);
+        contrast.columns.push_back(columns[column]);
+    }
+    contrast.rows = weights(Eigen::all, used);
+    return contrast;
+}
+
+/// Each row of a design.fts marks the t contrasts that one F test joins.
+std::vector<Contrast> fslFTests(const std::string& text, const Matrix& weights,
+                                const std::vector<std::string>& columns) {
+    const Matrix marks = fslMatrix(text);
+    if (marks.rows() > 0 && marks.cols() != weights.rows())
+        refuse("has {} marks per F test for {} contrasts", marks.cols(), weights.rows());
+    std::vector<Contrast> tests;
+    for (Index row = 0; row < marks.rows(); ++row) {
+        std::vector<Index> joined;
+        for (Index column = 0; column < marks.cols(); ++column) {
+            if (marks(row, column) != 0) joined.push_back(column);
         }
-        contrast.rows = weights.row(row)(used);
-        contrasts.push_back(contrast);
+        if (joined.empty()) refuse("F test {} marks no contrast", row + 1);
+        tests.push_back(contrastOf(fmt::format("ftest{}", row + 1), true, weights(joined, Eigen::all), columns));
+    }
+    return tests;
+}
+
+std::optional<Path> companionOf(Sources& sources, const Path& design, const char* extension) {
+    return findBeside(sources, design, design.filename().replace_extension(extension));
+}
+
+std::vector<Contrast> fslContrasts(Sources& sources, const Path& design, const std::vector<std::string>& columns) {
+    const auto con = companionOf(sources, design, ".con");
+    if (!con) return {};
+    std::vector<Contrast> contrasts;
+    Matrix weights;
+    withSubject(*con, [&] {
+        const std::string text = readText(sources, *con);
+        weights = fslMatrix(text);
+        if (weights.cols() != std::ssize(columns))
+            refuse("has {} weights per contrast for a design of {} columns", weights.cols(), columns.size());
+        for (Index row = 0; row < weights.rows(); ++row) {
+            const auto name = splitList(valueAfter(text, fmt::format("/ContrastName{}", row + 1)), "\"");
+            contrasts.push_back(contrastOf(name.empty() ? fmt::format("contrast{}", row + 1) : name[0], false,
+                                           weights.row(row), columns));
+        }
+    });
+    if (const auto fts = companionOf(sources, design, ".fts")) {
+        const auto tests = withSubject(*fts, [&] { return fslFTests(readText(sources, *fts), weights, columns); });
+        contrasts.insert(contrasts.end(), tests.begin(), tests.end());
     }
     return contrasts;
 }
@@ -81,16 +119,25 @@ DesignFile readDesignFile(Sources& sources, const Path& path) {
             file.design.add(fmt::format("ev{}", column + 1), Role::Task, matrix.col(column));
     });
     if (!file.fromFeat) return file;
-    if (const auto con = findBeside(sources, path, path.filename().replace_extension(".con"))) {
-        file.contrasts = withSubject(*con, [&] { return fslContrasts(readText(sources, *con), file.design.names); });
-    }
-    if (const auto fsf = findBeside(sources, path, path.filename().replace_extension(".fsf"))) {
+    file.contrasts = fslContrasts(sources, path, file.design.names);
+    if (const auto fsf = companionOf(sources, path, ".fsf")) {
         const std::string setup = withSubject(*fsf, [&] { return readText(sources, *fsf); });
         file.featCutoffSeconds = valueAfter(setup, "set fmri(temphp_yn)") == "0"
                                      ? 0
                                      : parseNumber(valueAfter(setup, "set fmri(paradigm_hp)"));
     }
     return file;
+}
+
+std::vector<double> readBlocksBeside(Sources& sources, const Path& design, Index rows) {
+    const auto grp = companionOf(sources, design, ".grp");
+    if (!grp) return {};
+    return withSubject(*grp, [&] {
+        const Matrix blocks = fslMatrix(readText(sources, *grp));
+        if (blocks.rows() != rows) refuse("has {} rows for a design of {}", blocks.rows(), rows);
+        if (blocks.cols() != 1) refuse("has {} columns, but blocks within blocks are not supported", blocks.cols());
+        return std::vector(blocks.data(), blocks.data() + rows);
+    });
 }
 
 } // namespace boldscope

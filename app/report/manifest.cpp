@@ -3,7 +3,8 @@
 #include "app/engine/source_file.hpp"
 #include "app/io/neighbours.hpp"
 #include "app/workflows/catalogue.hpp"
-#include "app/workflows/prepared_runs.hpp"
+#include "app/workflows/first_level.hpp"
+#include "app/workflows/group.hpp"
 #include "compute/core/error.hpp"
 
 #include <nlohmann/json.hpp>
@@ -16,7 +17,8 @@ const char* const programVersion = BOLDSCOPE_VERSION;
 namespace {
 
 using Json = nlohmann::ordered_json;
-constexpr int formatVersion = 1;
+/// Version 2 has the layout of version 1, but the same settings stand for other tests.
+constexpr int formatVersion = 2;
 constexpr int deepestJson = 16;
 
 std::string dumped(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
@@ -74,9 +76,28 @@ std::vector<SavedAnalysis::Search> impliedSearches(const SavedAnalysis& saved) {
     return searches;
 }
 
+std::vector<std::string> outdatedSinceVersion1(const Settings& settings) {
+    std::vector<std::string> methods;
+    const Workflow& workflow = workflowOf(settings);
+    if (workflow.has("noise") && settings.of<NoiseOptions>().order.value_or(2) > 1)
+        methods.emplace_back(
+            "a noise model whose p-values were too liberal; it is refitted with the new one, so z is lower");
+    if (workflow.has("space") && settings.of<RegisterTemplate>().space == MapSpace::Mni)
+        methods.emplace_back("variances that were too large in MNI space; it is refitted with the right ones");
+    const auto& group = settings.of<DesignGroup>();
+    if (workflow.has("variances") && (group.test == GroupTest::TwoSample || !group.covariates.empty() ||
+                                      !settings.of<GivenDesigns>().files.empty())) {
+        methods.emplace_back("one variance for all subjects and no exchangeability blocks; it is refitted with a "
+                             "variance for each group in its design, and with FSL's design.grp if there is one");
+    }
+    for (std::string& method : methods) method.insert(0, "This analysis was saved with ");
+    return methods;
+}
+
 SavedAnalysis savedIn(const Json& json, const Path& folder) {
-    if (json.at("format_version") != formatVersion) {
-        refuse("has format version {}, and this program reads version {}; a newer Boldscope may have saved it",
+    const bool isVersion1 = json.at("format_version") == 1;
+    if (!isVersion1 && json.at("format_version") != formatVersion) {
+        refuse("has format version {}, and this program reads versions up to {}; a newer Boldscope may have saved it",
                json.at("format_version").dump(), formatVersion);
     }
     SavedAnalysis saved{.view = json.contains("view") ? json.at("view").dump() : "",
@@ -91,6 +112,7 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
     saved.settings.savedFromGpu = json.value("ran_on", "") == "cuda";
     for (const auto& [name, value] : json.at("settings").items())
         parameterNamed(name).write(saved.settings, textsIn(value));
+    if (isVersion1) saved.outdatedMethods = outdatedSinceVersion1(saved.settings);
 
     // If the folder moved along with its data, the relative path leads to it; if it moved alone, the absolute one does.
     std::map<std::string, std::string> moved;
@@ -122,7 +144,7 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
 } // namespace
 
 std::vector<std::string> SavedAnalysis::changes() const {
-    std::vector<std::string> sentences;
+    std::vector<std::string> sentences = outdatedMethods;
     for (const Input& input : inputs) {
         const std::int64_t bytes = FileStamp::of(input.path).bytes;
         if (bytes < 0) sentences.push_back(input.path.string() + " is missing");

@@ -30,8 +30,10 @@ struct SavedAnalysis {
     std::vector<std::string> outputs;
     std::vector<Input> inputs;
     std::vector<Search> searches;
+    /// If this program tests the saved settings otherwise than the one that saved them, these sentences say how.
+    std::vector<std::string> outdatedMethods;
 
-    /// Returns a sentence for each input that is missing, new, or not as it was.
+    /// Returns a sentence for each outdated method, and for each input that is missing, new, or not as it was.
     std::vector<std::string> changes() const;
 };
 

@@ -39,6 +39,18 @@ std::string seriesOf(const PreparedRuns& runs) {
     return text;
 }
 
+std::string noiseModelOf(const NoiseModel& noise) {
+    if (noise.kind == NoiseKind::White) return "It was fitted by ordinary least squares. ";
+    if (noise.kind == NoiseKind::Ar1)
+        return "Noise was modelled per voxel as AR(1), from bias-corrected autocorrelations (Worsley et al. 2002). ";
+    return fmt::format(
+        "Each run was whitened by one AR({}) filter, from the mask's mean bias-corrected autocorrelation (Worsley et "
+        "al. 2002). The variance of each voxel's effect was estimated from its residuals' autocovariance, weighted by "
+        "that of the contrast's regressor under a Parzen window of {} lags, with matching effective degrees of "
+        "freedom (Satterthwaite 1946). ",
+        noise.order, noise.bandLags);
+}
+
 std::string modelOfRuns(const PreparedRuns& runs, const ModelledSeries& modelled) {
     const Settings& settings = runs.settings;
     std::string text = "A general linear model ";
@@ -58,12 +70,7 @@ std::string modelOfRuns(const PreparedRuns& runs, const ModelledSeries& modelled
     } else {
         text += "was fitted with a supplied design matrix. ";
     }
-    const Index order = modelled.fits[0]->filter.rows - 1;
-    text += order < 1
-                ? "It was fitted by ordinary least squares. "
-                : fmt::format("Noise was modelled per voxel as AR({}), from bias-corrected autocorrelations (Worsley "
-                              "et al. 2002){}. ",
-                              order, settings.of<NoiseOptions>().order == 1 ? "" : " that were smoothed in space");
+    text += noiseModelOf(modelled.fits[0]->noise);
     if (runs.count() > 1)
         text += fmt::format("The {} runs were fitted apart and combined by fixed effects. ", runs.count());
     if (runs.mask->hasBaseline) text += "Effects are in percent of each voxel's mean. ";
@@ -72,10 +79,19 @@ std::string modelOfRuns(const PreparedRuns& runs, const ModelledSeries& modelled
 
 std::string modelOfGroup(const GroupAnalysis& group) {
     const bool supplied = !group.settings.of<GivenDesigns>().files.empty();
-    return fmt::format(
+    std::string text = fmt::format(
         "{} maps entered a general linear model ({}) with the columns {}, fitted by ordinary least squares. ",
         group.inputs->runs[0].scans(), supplied ? "supplied design" : group.settings.of<DesignGroup>().testName(),
         fmt::join(group.designs->runs[0].names, ", "));
+    const auto anyTest = [&](const auto& has) {
+        return std::ranges::any_of(group.structures, [&](const auto& structure) { return has(*structure); });
+    };
+    if (anyTest(std::mem_fn(&SubjectStructure::hasUnequalVariances)))
+        text += "Each group had its own variance, and each voxel its own degrees of freedom (Welch 1947). ";
+    const bool shuffled = !group.maps.empty() && group.maps[0].permutation;
+    if (shuffled && anyTest([](const SubjectStructure& structure) { return !structure.blocks.empty(); }))
+        text += fmt::format("Shuffles were restricted by {} exchangeability blocks. ", countOf(group.designs->blocks));
+    return text;
 }
 
 std::string registrationsOf(const Anatomy& anatomy, const RegisterTemplate& options) {
@@ -83,9 +99,9 @@ std::string registrationsOf(const Anatomy& anatomy, const RegisterTemplate& opti
     if (anatomy.goodT1() != nullptr)
         text += "The mean image was registered rigidly to the subject's T1 by local phase, ignoring polarity. ";
     if (anatomy.normalisation) {
-        text += fmt::format(
-            "Effects and variances were resampled to {} in MNI space at {} mm through an affine registration. ",
-            options.file.empty() ? "the Colin 27 template" : "a template", options.spacingMm);
+        text += fmt::format("Effects were resampled to {} in MNI space at {} mm through an affine registration, and "
+                            "their variances follow from the residuals resampled likewise. ",
+                            options.file.empty() ? "the Colin 27 template" : "a template", options.spacingMm);
     }
     return text;
 }
@@ -129,7 +145,11 @@ std::vector<std::string> referencesIn(const std::string& paragraph) {
         {"Eklund, Andersson and Knutsson 2010", "Phase based volume registration using CUDA. ICASSP, 658"},
         {"Power et al. 2012", "Spurious but systematic correlations in functional connectivity MRI networks arise from "
                               "subject motion. NeuroImage 59:2142"},
+        {"Satterthwaite 1946",
+         "An approximate distribution of estimates of variance components. Biometrics Bull 2:110"},
         {"Smith and Nichols 2009", "Threshold-free cluster enhancement. NeuroImage 44:83"},
+        {"Welch 1947", "The generalization of Student's problem when several different population variances are "
+                       "involved. Biometrika 34:28"},
         {"Winkler et al. 2014", "Permutation inference for the general linear model. NeuroImage 92:381"},
         {"Worsley et al. 1996", "A unified statistical approach for determining significant signals in images of "
                                 "cerebral activation. Hum Brain Mapp 4:58"},

@@ -111,6 +111,13 @@ private:
     std::map<std::string, std::map<double, Sum>> sums_;
 };
 
+/// Returns the filter that the fit, if there is one, whitened a region with. Under AR(1) it is the voxels' mean.
+TimeFilter whiteningIn(const Region& region, const RunFit* fit, const Basis& basis) {
+    if (fit == nullptr || fit->noise.kind == NoiseKind::White) return {basis.kept()};
+    if (fit->noise.kind == NoiseKind::Band) return fit->whitening.filter;
+    return whiteningFilter(Eigen::Vector2d(1, -region.meanOf(fit->ar1.lagWeight)[0]), basis.kept());
+}
+
 /// Returns the part of a fit that belongs to the conditions.
 Vector taskPart(const Design& design, const Basis& basis, const Vector& fitted) {
     const Matrix columns = basis.q.transpose() * design.keptRows();
@@ -136,20 +143,20 @@ TimeCourse timeCourseOf(const Analysis& analysis, const ThresholdedMap& map, int
     EventAverages averages;
     double start = 0;
     for (std::size_t run = 0; run < modelled->series->size(); ++run) {
-        const Basis& basis = modelled->model->model.bases[run];
+        const Basis& basis = modelled->bases[run];
         const ScanTimes times = runs != nullptr ? runs->selections[run].times(runs->timings[run])
                                                 : ScanTimes{.firstSeconds = 1, .trSeconds = 1};
         const Vector raw = region.meanOf(modelled->series[run]);
-        const bool whitened = run < modelled->fits.size() && modelled->fits[run]->filter.given();
-        const Vector filter = whitened ? region.meanOf(modelled->fits[run]->filter) : Vector::Ones(1);
+        const RunFit* fit = run < modelled->fits.size() ? modelled->fits[run].value().get() : nullptr;
+        const TimeFilter filter = whiteningIn(region, fit, basis);
         const Vector fitted = fittedSeries(basis, raw, filter);
         const double scale = analysis.mask->hasBaseline ? 100 / raw.mean() : 1;
         const Vector task = scale * taskPart(modelled->designs->runs[run], basis, fitted);
         Vector residual = scale * (raw - fitted);
         for (const int row : basis.censored) residual[row] = 0;
         if (run == 0 && runs != nullptr) course.spectra.push_back(spectrumOf("residuals", residual, times.trSeconds));
-        if (run == 0 && whitened)
-            course.spectra.push_back(spectrumOf("whitened", filtered(residual, filter), times.trSeconds));
+        if (run == 0 && filter.taps.cols() > 1)
+            course.spectra.push_back(spectrumOf("whitened", filter.apply(residual), times.trSeconds));
         for (const int row : basis.censored) residual[row] = std::numeric_limits<double>::quiet_NaN();
         for (Index row = 0; row < raw.size(); ++row) {
             course.seconds.push_back(start + times.firstSeconds + static_cast<double>(row) * times.trSeconds);

@@ -6,36 +6,21 @@
 #include "app/io/output_folder.hpp"
 #include "app/io/standard_space.hpp"
 #include "app/io/transforms.hpp"
+#include "app/simulation/noise.hpp"
 #include "compute/core/parallel.hpp"
 #include "compute/preprocess/smoothing.hpp"
 #include "compute/registration/coregistration.hpp"
 
-#include <boost/random/normal_distribution.hpp>
 #include <fmt/core.h>
-#include <random>
 
 namespace boldscope {
 namespace {
 
 constexpr double effectPercent = 2;
 constexpr double whiteNoise = 11;
-constexpr double slowNoise = 8;
-constexpr double slowNoiseSeconds = 5;
+constexpr double brainNoisePercent = 0.6;
 const Point fieldOfViewMm(200, 212, 152);
 const Point brainCentre(0, -18, 10);
-
-class Noise {
-public:
-    explicit Noise(std::uint64_t seed) : engine_(seed) {}
-    double operator()() { return normal_(engine_); }
-    Point point() {
-        return Point::NullaryExpr([&] { return (*this)(); });
-    }
-
-private:
-    std::mt19937_64 engine_;
-    boost::random::normal_distribution<double> normal_;
-};
 
 /// Brings an image of 1 mm to 2 mm, and makes it as blurred as a functional scan.
 Image blurred(Backend& backend, const Image& image, double fwhmMm) {
@@ -55,7 +40,7 @@ Image regionEffect(Backend& backend, const std::string& name) {
 }
 
 /// Returns a slow wander, with one sudden movement.
-std::vector<Transform> headMotion(Index scans, const Point& centre, Noise& noise) {
+std::vector<Transform> headMotion(Index scans, const Point& centre, NormalDraws& noise) {
     std::vector<Transform> motion;
     Point shift = Point::Zero();
     Point turn = Point::Zero();
@@ -84,20 +69,23 @@ Image seenOn(const Image& source, const Transform& toSource, const Geometry& gri
 
 void addNoise(const Simulation& simulation, std::uint64_t seed) {
     const Buffer<float>& scans = simulation.run.scans;
-    const Index line = simulation.run.geometry.shape.x;
-    const double memory = std::exp(-simulation.trSeconds / slowNoiseSeconds);
+    const Geometry& grid = simulation.run.geometry;
+    const Index line = grid.shape.x;
+    const BrainNoise brain(scans.rows, simulation.trSeconds, ~seed);
+    const Vector elapsed = Vector::LinSpaced(scans.rows, 0, 1);
     parallelFor(scans.columns / line, [&](Index row) {
-        Noise noise(seed * 1'000'003 + row);
-        Vector slow = Vector::NullaryExpr(line, [&] { return noise(); });
-        const Vector drift = Vector::NullaryExpr(line, [&] { return 0.01 + 0.004 * noise(); });
+        NormalDraws noise(seed * 1'000'003 + row);
+        Matrix gains = Matrix::Ones(scans.rows, line);
+        for (Index x = 0; x < line; ++x) {
+            const Index voxel = row * line + x;
+            if (scans.row(0)[voxel] == 0) continue;
+            gains.col(x) += (0.01 + 0.004 * noise()) * elapsed;
+            gains.col(x) += brainNoisePercent / 100 * brain.at(grid.worldOf(voxel), noise);
+        }
         for (Index scan = 0; scan < scans.rows; ++scan) {
-            const double elapsed = static_cast<double>(scan) / static_cast<double>(scans.rows);
             float* values = scans.row(scan) + row * line;
-            for (Index x = 0; x < line; ++x) {
-                if (values[x] > 0) slow[x] = memory * slow[x] + std::sqrt(1 - memory * memory) * noise();
-                values[x] = static_cast<float>(std::rint(std::abs(
-                    values[x] * (1 + drift[x] * elapsed + slowNoise / 1000 * slow[x]) + whiteNoise * noise())));
-            }
+            for (Index x = 0; x < line; ++x)
+                values[x] = static_cast<float>(std::rint(std::abs(values[x] * gains(scan, x) + whiteNoise * noise())));
         }
     });
 }
@@ -113,7 +101,7 @@ Image epiLikeTemplate() {
 }
 
 Simulation simulate(const SimulationOptions& options) {
-    Noise noise(options.seed);
+    NormalDraws noise(options.seed);
     Simulation simulation;
     Geometry grid{options.shape, Transform::Identity(), options.ownHead ? Space() : Space::standard()};
     if (options.ownHead) {

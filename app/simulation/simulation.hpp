@@ -16,8 +16,8 @@ struct SimulationOptions {
     bool ownHead = false;
 };
 
-/// A run on the template's anatomy with EPI contrast, drift, coloured noise, head motion, and two conditions: `visual`
-/// activates the calcarine cortex by 2%, and `motor` the left precentral gyrus.
+/// A run on the template's anatomy with EPI contrast, drift, the noise of BrainNoise, head motion, and two conditions:
+/// `visual` activates the calcarine cortex by 2%, and `motor` the left precentral gyrus.
 struct Simulation {
     Volumes run; ///< It is on the host.
     double trSeconds = 2;

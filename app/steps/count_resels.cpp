@@ -18,15 +18,10 @@ Resels countResels(const Domain& mask, const Point& fwhmMm, double coverage, con
 } // namespace
 
 Resels MeasureResels::operator()(StepContext& context, const std::vector<RunFit>& fits, const Domain& mask) const {
-    // What adds up over runs is the variance of the noise's gradient, which goes as one over the width squared.
     Backend& backend = context.backend();
-    Point roughness = Point::Zero();
-    for (const RunFit& fit : fits) {
-        const Point fwhmVoxels = estimateSmoothness(backend, fit.residuals(backend, true, 1), mask, fit.basis.dof());
-        roughness += fwhmVoxels.cwiseAbs2().cwiseInverse();
-    }
-    const Point fwhmMm =
-        mask.geometry.voxelSize().cwiseQuotient((roughness / static_cast<double>(fits.size())).cwiseSqrt());
+    const auto residuals = contrast.noiseIn(backend, fits).residuals;
+    scaleToUnitLength(backend, residuals);
+    const Point fwhmMm = estimateSmoothness(backend, residuals, mask, dof).cwiseProduct(mask.geometry.voxelSize());
     return countResels(mask, fwhmMm, coverage, "the residuals", context.facts());
 }
 

@@ -1,17 +1,18 @@
 #pragma once
 
 #include "app/engine/step.hpp"
-#include "app/steps/parameter.hpp"
-#include "compute/glm/glm.hpp"
+#include "app/steps/fit.hpp"
 #include "compute/inference/random_field.hpp"
 
 // The steps that give a random-field threshold the size of its search region.
 namespace boldscope {
 
-/// Measures the smoothness of the residuals, and counts the mask's resels. An affine mapping does not change them, so
-/// they are counted where the smoothness is measured, also for maps in MNI space.
+/// Measures the smoothness of a contrast's noise, and counts the mask's resels. An affine mapping does not change them,
+/// so they are counted where the smoothness is measured, also for maps in MNI space.
 struct MeasureResels {
     static constexpr const char* label = "smoothness";
+    TestedContrast contrast;
+    double dof = 0;      ///< These are the map's degrees of freedom.
     double coverage = 1; ///< The maps cover this share of the mask's volume.
 
     Resels operator()(StepContext& context, const std::vector<RunFit>& fits, const Domain& mask) const;

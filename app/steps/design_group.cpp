@@ -107,18 +107,43 @@ void addCovariate(Design& design, const Table& table, const std::vector<Index>& 
     }
 }
 
-void addCovariates(Design& design, const Run& maps, const Table& table, const std::string& columns, Facts& facts) {
+Grouping blocksIn(const Table& table, const std::vector<Index>& rows, const std::string& name) {
+    const int column = table.find(name);
+    if (column < 0) refuse("has no column '{}'", name);
+    std::vector<std::string> labels;
+    for (const Index row : rows) {
+        if (table.missing(row, column)) refuse("line {}: {} is missing", table.lines[row], name);
+        const auto number = table.tryNumber(row, column);
+        labels.push_back(number ? numberText(*number) : lowered(table.rows[row][column]));
+    }
+    return groupingOf(labels);
+}
+
+void addCovariates(Designs& designs, const DesignGroup& step, const Run& maps, const Table& table, Facts& facts) {
+    Design& design = designs.runs[0];
     const auto rows = rowsOfSubjects(table, maps, design.matrix.rows(), facts);
+    const bool hasBlocks = !step.blocksColumn.empty();
+    if (hasBlocks) designs.blocks = withParameter("blocks", [&] { return blocksIn(table, rows, step.blocksColumn); });
+    if (lowered(step.covariateColumns) == noCovariates && table.find(noCovariates) < 0) return;
+    const auto names = splitList(step.covariateColumns, ",");
     for (Index column = 0; column < table.width(); ++column) {
-        const bool wanted = columns.empty()
-                                ? table.header.empty() || !table.header[column].empty()
-                                : std::ranges::count(splitList(columns, ","), column,
-                                                     [&](const auto& name) { return table.find(name); }) > 0;
+        const bool unasked = (table.header.empty() || !table.header[column].empty()) &&
+                             !(hasBlocks && column == table.find(step.blocksColumn));
+        const bool wanted =
+            names.empty() ? unasked
+                          : std::ranges::count(names, column, [&](const auto& name) { return table.find(name); }) > 0;
         if (wanted && column != identityColumnOf(table)) addCovariate(design, table, rows, column);
     }
-    for (const std::string& name : splitList(columns, ",")) {
+    for (const std::string& name : names) {
         if (table.find(name) < 0) refuse("has no column '{}'", name);
     }
+}
+
+Fact describeBlocks(const Designs& designs, const std::string& source) {
+    const bool modelled = extendBasis(orthonormal(designs.runs[0].matrix), indicatorsOf(designs.blocks)).cols() == 0;
+    return {"Blocks", std::to_string(countOf(designs.blocks)),
+            modelled ? source : source + "; the design gives them no means, so only perm- thresholds allow for them",
+            !modelled};
 }
 
 Contrast singleColumn(const std::string& name) { return {name, false, {name}, Matrix::Ones(1, 1)}; }
@@ -133,6 +158,7 @@ void useGivenDesign(Sources& sources, Designs& designs, const Path& path, Index 
                    name);
     }
     designs.runs[0] = file.design;
+    if (file.fromFeat) designs.blocks = groupingOf(readBlocksBeside(sources, path, observations));
     designs.defaultContrasts = file.contrasts;
     if (file.contrasts.empty() && file.design.find("mean") >= 0) designs.defaultContrasts = {singleColumn("mean")};
     if (designs.defaultContrasts.empty())
@@ -171,7 +197,15 @@ ParameterTable DesignGroup::table() {
          .field = fieldOf(&DesignGroup::covariateColumns),
          .section = Section::Model,
          .unit = "LIST",
-         .help = "Which columns of the covariates to use; in bids, of participants.tsv. Unset: all; in bids, none."}};
+         .help = "Which columns of the covariates to use, or none; in bids, of participants.tsv. Unset: all but the "
+                 "blocks; in bids, none."},
+        {.name = "blocks",
+         .label = "Blocks",
+         .field = fieldOf(&DesignGroup::blocksColumn),
+         .section = Section::Model,
+         .unit = "COLUMN",
+         .help = "The column of the covariates, such as a subject or a family, whose equal values make a block. "
+                 "Permutations stay within blocks, or flip them whole. Unset: FSL's design.grp, beside a design.mat."}};
 }
 
 Designs DesignGroup::operator()(StepContext& context, const Inputs& inputs, const GivenDesigns& given) const {
@@ -199,16 +233,20 @@ Designs DesignGroup::operator()(StepContext& context, const Inputs& inputs, cons
     }
     if (!covariates.empty()) {
         const auto add = [&] {
-            addCovariates(design, maps, parseTable(readText(context.sources(), covariates)), covariateColumns, facts);
+            addCovariates(designs, *this, maps, parseTable(readText(context.sources(), covariates)), facts);
         };
         withParameter("covariates", [&] { withSubject(covariates, add); });
     } else if (!covariateColumns.empty()) {
         throw InputError("--covariate-columns needs the table that has them; give it with --covariates", "covariates");
+    } else if (!blocksColumn.empty()) {
+        throw InputError("--blocks names a column of the covariates; give that table with --covariates", "covariates");
     }
+    if (countOf(designs.blocks) > 1)
+        facts.push_back(describeBlocks(designs, blocksColumn.empty() ? "design.grp" : "--blocks"));
     if (!given.files.empty() || test == GroupTest::TwoSample) facts.push_back(orderOf(maps, "The design's rows"));
     if (given.files.empty() && test == GroupTest::OneSample) {
         requireOneKind(maps.files, "contrast", "give the maps of one contrast, or compare two with --test paired");
-        noteRepeatedSubjects(maps, facts);
+        if (designs.blocks.empty()) noteRepeatedSubjects(maps, facts);
     }
     facts.push_back({"Design", fmt::format("{} columns for {} observations", design.names.size(), count),
                      given.files.empty() ? testName() : "as given"});

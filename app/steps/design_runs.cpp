@@ -1,11 +1,9 @@
 #include "app/steps/design_runs.hpp"
 
 #include "app/io/design_file.hpp"
-#include "app/io/events.hpp"
 #include "compute/core/error.hpp"
 
 #include <map>
-#include <numbers>
 #include <set>
 
 namespace boldscope {
@@ -79,16 +77,6 @@ DesignFile designFromFile(StepContext& context, const DesignRuns& step, const Ru
     if (step.hrf != Hrf() || (step.highPassSeconds && !file.fromFeat))
         facts.push_back({"Not used", "--hrf and --high-pass", "--design is complete", true});
     return file;
-}
-
-/// Each run gets its own phase, or whatever the real task leaves unmodelled would add up over the runs.
-void addProbe(Design& design, const Probe& probe, const RunToDesign& run, std::size_t index) {
-    const double block = probe.blockSeconds;
-    const double start =
-        std::fmod(probe.startSeconds + 2 * block * std::numbers::phi * static_cast<double>(index), 2 * block);
-    const double runSeconds = static_cast<double>(run.selection.scans) * run.timing.trSeconds;
-    addConditions(design, blockEvents(probeName, start - 2 * block, block, block, runSeconds), {},
-                  run.selection.times(run.timing));
 }
 
 /// Returns a contrast of each condition against baseline. Under FIR, that is an F test over its bins.
@@ -177,16 +165,10 @@ Designs DesignRuns::operator()(StepContext& context, const Inputs& inputs, const
             design = file.design;
             designs.defaultContrasts = file.contrasts;
         }
-        if (probe) addProbe(design, *probe, run, index);
         addConstant(design);
         design.censored = run.selection.censored();
     }
     if (designs.defaultContrasts.empty()) designs.defaultContrasts = conditionContrasts(designs.runs, hrf.shape);
-    for (std::size_t index = 0; index < designs.events.size() && !designs.defaultContrasts.empty() && !probe; ++index) {
-        if (!designs.events[index].empty()) continue;
-        throw InputError(
-            inputs.runs[index].name() + ": has no events, though other runs do; give --events once per run", "events");
-    }
     return designs;
 }
 

@@ -6,16 +6,8 @@
 
 namespace boldscope {
 
-/// Made-up blocks, on and off for equally long, that are added to every run's design as the column `probeName`.
-struct Probe {
-    double blockSeconds = 0;
-    double startSeconds = 0;
-    bool operator==(const Probe&) const = default;
-};
-inline constexpr const char* probeName = "made-up blocks";
-
 /// Builds each run's design from its events, confounds and drift, or reads the one that was given. A run without events
-/// gets confounds and drift alone. Throws an InputError if only some runs have events, or a design does not fit its
+/// gets confounds and drift alone. Throws an InputError if a design does not fit its
 /// run.
 struct DesignRuns {
     static constexpr const char* label = "design";
@@ -24,7 +16,6 @@ struct DesignRuns {
     double hrfDelaySeconds = 0;
     int firBins = 8;
     std::optional<double> highPassSeconds;
-    std::optional<Probe> probe; ///< Only the check of false positives sets this.
 
     /// `events` is null if the designs are given.
     Designs operator()(StepContext& context, const Inputs& inputs, const std::vector<RunTiming>& timings,

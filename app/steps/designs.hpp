@@ -2,7 +2,7 @@
 
 #include "app/engine/footprint.hpp"
 #include "app/steps/parameter.hpp"
-#include "compute/glm/model.hpp"
+#include "compute/glm/groups.hpp"
 
 // What the steps that design runs and groups have in common.
 namespace boldscope {
@@ -12,6 +12,7 @@ struct Designs {
     std::vector<Design> runs;
     std::vector<std::vector<Event>> events; ///< Each run has its events here, unless its design was given whole.
     std::vector<Contrast> defaultContrasts; ///< There are none if there are no events.
+    Grouping blocks;                        ///< A group may have these exchangeability blocks.
 
     /// Returns the names of all runs' columns, each once.
     std::vector<std::string> columnNames() const;

@@ -1,5 +1,7 @@
 #include "app/steps/fit.hpp"
 
+#include <fmt/core.h>
+
 namespace boldscope {
 
 std::string NoiseOptions::name() const {
@@ -15,31 +17,34 @@ ParameterTable NoiseOptions::table() {
          .label = "Noise",
          .field = choiceOf(&NoiseOptions::order, choices),
          .section = Section::Model,
-         .help = "auto is an autoregression over 24 s, pooled among neighbours, which keeps false positives nominal."}};
+         .help =
+             "auto whitens each run, and measures each voxel's variance at the contrast's own frequencies. ar2 and "
+             "up set that filter's order. ols and ar1 are for comparison with other programs, and are too liberal."}};
 }
 
-Smoother PoolNoise::operator()(StepContext& context, const Domain& mask) const {
-    return noisePool(context.backend(), mask, dataFwhmMm);
+Buffer<int> SampleNoise::operator()(StepContext& context, const Domain& mask) const {
+    return context.backend().upload(noiseSample(mask));
 }
 
-Footprint PoolNoise::footprintOf(const Smoother& pool) {
-    Footprint footprint;
-    pool.forTables([&](const auto&... tables) { footprint.add(tables...); });
-    return footprint;
-}
-
-RunFit FitRun::operator()(StepContext& context, const Series& series, const Smoother* pool) const {
-    return Fitter(context.backend(), basis, noise).fit(series[run], pool);
+RunFit FitRun::operator()(StepContext& context, const Series& series, const Buffer<int>* sample) const {
+    return Fitter(context.backend(), basis, noise).fit(series[run], sample != nullptr ? Indices(*sample) : Indices());
 }
 
 Footprint FitRun::footprintOf(const RunFit& fit) {
-    return Footprint().add(fit.basis.q, fit.series, fit.basisRows, fit.projections, fit.estimates, fit.factor,
-                           fit.filter, fit.residualSquares, fit.mean, fit.lastT);
+    return Footprint().add(fit.basis.q, fit.basis.derivatives, fit.series, fit.basisRows, fit.projections,
+                           fit.estimates, fit.toEstimates, fit.lagProducts, fit.mean, fit.lastT,
+                           fit.whitening.filter.taps, fit.whitening.tables.taps, fit.whitening.columns,
+                           fit.ar1.lagWeight);
 }
 
 StatMap EvaluateContrast::operator()(StepContext& context, const std::vector<RunFit>& fits) const {
-    const ContrastEvaluator evaluator(context.backend(), fits, weights);
-    return evaluator.download(name, evaluator.evaluate(fits, inPercent));
+    Backend& backend = context.backend();
+    StatMap map = evaluateContrast(backend, fits, contrast.weights, contrast.inPercent).download(backend, name);
+    if (fits[0].noise.kind == NoiseKind::Band) {
+        context.facts().push_back({"Degrees of freedom of " + name, fmt::format("{:.1f}", map.distribution.dof),
+                                   "those of the noise in its band"});
+    }
+    return map;
 }
 
 } // namespace boldscope

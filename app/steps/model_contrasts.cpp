@@ -11,13 +11,13 @@ namespace boldscope {
 namespace {
 
 /// Nobody asked for these, so one that cannot be estimated is only noted, as long as another can.
-std::vector<Contrast> estimableDefaults(const Designs& designs, Facts& facts) {
-    if (std::ranges::all_of(designs.runs, [](const Design& design) { return basisOf(design).dependent.empty(); }))
+std::vector<Contrast> estimableDefaults(const Designs& designs, const std::vector<Basis>& bases, Facts& facts) {
+    if (std::ranges::all_of(bases, [](const Basis& basis) { return basis.dependent.empty(); }))
         return designs.defaultContrasts;
     std::vector<Contrast> estimable;
     for (const Contrast& contrast : designs.defaultContrasts) {
         try {
-            modelOf(designs.runs, {contrast});
+            weightsOf(designs.runs, bases, {contrast});
             estimable.push_back(contrast);
         } catch (const InputError& error) {
             facts.push_back({"Left out", error.what(), "a default contrast", true});
@@ -27,6 +27,27 @@ std::vector<Contrast> estimableDefaults(const Designs& designs, Facts& facts) {
 }
 
 } // namespace
+
+std::vector<Basis> FindBases::operator()(StepContext& context, const Designs& designs) const {
+    std::vector<Basis> bases;
+    double dof = 0;
+    for (const Design& design : designs.runs) {
+        const Basis& basis = bases.emplace_back(basisOf(design));
+        dof += basis.dof();
+        if (basis.dependent.empty()) continue;
+        context.facts().push_back({"Dependent columns", fmt::to_string(fmt::join(basis.dependent, ", ")),
+                                   fmt::format("other columns of run {} span them", bases.size()), true});
+    }
+    context.facts().push_back(
+        {"Residual degrees of freedom", fmt::to_string(dof), "observations less the design's rank"});
+    return bases;
+}
+
+Footprint FindBases::footprintOf(const std::vector<Basis>& bases) {
+    Footprint footprint;
+    for (const Basis& basis : bases) footprint.add(basis.q, basis.derivatives);
+    return footprint;
+}
 
 ParameterTable ModelContrasts::table() {
     return {{.name = "contrast",
@@ -43,8 +64,8 @@ ParameterTable ModelContrasts::table() {
              .help = "Such as 'any=a-b;b-c'."}};
 }
 
-ContrastModel ModelContrasts::operator()(StepContext& context, const Designs& designs) const {
-    Facts& facts = context.facts();
+ContrastModel ModelContrasts::operator()(StepContext& context, const Designs& designs,
+                                         const std::vector<Basis>& bases) const {
     std::vector<Contrast> contrasts;
     const auto names = designs.columnNames();
     for (const std::string& text : tContrasts) contrasts.push_back(parseContrast(text, names, false));
@@ -54,24 +75,8 @@ ContrastModel ModelContrasts::operator()(StepContext& context, const Designs& de
         if (!seen.insert(contrast.name).second)
             throw InputError(fmt::format("two contrasts are named '{}'", contrast.name), "contrast");
     }
-    if (contrasts.empty() && usesDefaults) contrasts = estimableDefaults(designs, facts);
-    Model model = modelOf(designs.runs, contrasts);
-    double dof = 0;
-    for (std::size_t run = 0; run < designs.runs.size(); ++run) {
-        const Basis& basis = model.bases[run];
-        dof += basis.dof();
-        if (basis.dependent.empty()) continue;
-        facts.push_back({"Dependent columns", fmt::to_string(fmt::join(basis.dependent, ", ")),
-                         fmt::format("other columns of run {} span them", run + 1), true});
-    }
-    facts.push_back({"Degrees of freedom", fmt::to_string(dof), "observations less the design's rank"});
-    return {.contrasts = std::move(contrasts), .model = std::move(model)};
-}
-
-Footprint ModelContrasts::footprintOf(const ContrastModel& result) {
-    Footprint footprint;
-    for (const Basis& basis : result.model.bases) footprint.add(basis.q);
-    return footprint;
+    if (contrasts.empty() && usesDefaults) contrasts = estimableDefaults(designs, bases, context.facts());
+    return {.contrasts = contrasts, .weights = weightsOf(designs.runs, bases, contrasts)};
 }
 
 } // namespace boldscope

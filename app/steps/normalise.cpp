@@ -57,9 +57,9 @@ Normalisation PlanNormalisation::operator()(StepContext& /*context*/, const Doma
     return {mask, registration.brain, registration.templateToRun};
 }
 
-StatMap NormaliseMap::operator()(StepContext& /*context*/, const StatMap& map,
+StatMap NormaliseMap::operator()(StepContext& context, const StatMap& map, const std::vector<RunFit>& fits,
                                  const Normalisation& normalisation) const {
-    return normalisation.resample(map);
+    return normalisation.resample(context.backend(), map, contrast.noiseIn(context.backend(), fits).residuals);
 }
 
 } // namespace boldscope

@@ -51,8 +51,10 @@ struct PlanNormalisation {
 /// Resamples one map to the template.
 struct NormaliseMap {
     static constexpr const char* label = "register";
+    TestedContrast contrast;
 
-    StatMap operator()(StepContext& context, const StatMap& map, const Normalisation& normalisation) const;
+    StatMap operator()(StepContext& context, const StatMap& map, const std::vector<RunFit>& fits,
+                       const Normalisation& normalisation) const;
     static Footprint footprintOf(const StatMap& map) { return EvaluateContrast::footprintOf(map); }
     bool operator==(const NormaliseMap&) const = default;
 };

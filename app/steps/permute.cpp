@@ -42,15 +42,15 @@ ParameterTable PermutationOptions::table() {
 
 PermutationTest PermuteRuns::operator()(StepContext& context, const StatMap& map, const Adjacency& adjacency,
                                         const std::vector<RunFit>& fits, const Normalisation* normalisation) const {
-    NullProblem problem = firstLevelNull(context.backend(), fits, plan.contrast);
-    if (normalisation != nullptr)
-        problem.residuals = normalisation->resampleResiduals(context.backend(), problem.residuals);
-    return runPlan(context, plan, problem, map, adjacency);
+    Backend& backend = context.backend();
+    ContrastNoise noise = plan.contrast.noiseIn(backend, fits);
+    if (normalisation != nullptr) noise.residuals = normalisation->resample(backend, noise.residuals);
+    return runPlan(context, plan, firstLevelNull(backend, noise, plan.contrast.weights.isF), map, adjacency);
 }
 
 PermutationTest PermuteGroup::operator()(StepContext& context, const StatMap& map, const Adjacency& adjacency,
-                                         const RunFit& fit) const {
-    return runPlan(context, plan, groupNull(context.backend(), fit, plan.contrast), map, adjacency);
+                                         const RunFit& fit, const SubjectStructure& structure) const {
+    return runPlan(context, plan, groupNull(context.backend(), fit, plan.contrast.weights, structure), map, adjacency);
 }
 
 } // namespace boldscope

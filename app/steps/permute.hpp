@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/steps/fit.hpp"
 #include "app/steps/threshold_map.hpp"
 #include "compute/registration/normalisation.hpp"
 
@@ -21,7 +22,7 @@ struct PermutationPlan {
     Method method = Method::PermVoxel;
     Sided sided = Sided::Two;
     PermutationOptions options;
-    ContrastWeights contrast;
+    TestedContrast contrast;
     bool operator==(const PermutationPlan&) const = default;
 };
 
@@ -44,8 +45,8 @@ struct PermuteGroup {
     static constexpr const char* label = "permute";
     PermutationPlan plan;
 
-    PermutationTest operator()(StepContext& context, const StatMap& map, const Adjacency& adjacency,
-                               const RunFit& fit) const;
+    PermutationTest operator()(StepContext& context, const StatMap& map, const Adjacency& adjacency, const RunFit& fit,
+                               const SubjectStructure& structure) const;
     static Footprint footprintOf(const PermutationTest& test) { return PermuteRuns::footprintOf(test); }
     bool operator==(const PermuteGroup&) const = default;
 };

@@ -2,6 +2,16 @@
 
 namespace boldscope {
 
+Smoother PoolNoise::operator()(StepContext& context, const Domain& mask) const {
+    return noisePool(context.backend(), mask, dataFwhmMm);
+}
+
+Footprint PoolNoise::footprintOf(const Smoother& pool) {
+    Footprint footprint;
+    pool.forTables([&](const auto&... tables) { footprint.add(tables...); });
+    return footprint;
+}
+
 ParameterTable SearchTransients::table() {
     return {{.name = "widths",
              .label = "Widths",
@@ -32,11 +42,8 @@ TransientSearch SearchTransients::operator()(StepContext& context, const Series&
     // The runs are searched as one, so each is scaled to a variance of 1.
     Index first = 0;
     for (std::size_t run = 0; run < series.size(); ++run) {
-        const RunFit fit = Fitter(backend, basisOf(removed[run]), {}).fit(series[run]);
-        backend.run(Residuals{.series = fit.series,
-                              .basisRows = fit.basisRows,
-                              .projections = fit.projections,
-                              .centred = fit.centred,
+        const RunFit fit = Fitter(backend, basisOf(removed[run])).fit(series[run]);
+        backend.run(Residuals{.in = fit.residuals(),
                               .length = std::sqrt(static_cast<float>(fit.basis.keptScans())),
                               .residuals = search.series.slice(first, fit.series.rows)});
         first += fit.series.rows;

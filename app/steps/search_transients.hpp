@@ -15,6 +15,16 @@ struct TransientSearch {
     StatMap map;
 };
 
+/// Prepares the averaging of autocorrelations among neighbours, for data that was smoothed by `dataFwhmMm`.
+struct PoolNoise {
+    static constexpr const char* label = "transients";
+    double dataFwhmMm = 0;
+
+    Smoother operator()(StepContext& context, const Domain& mask) const;
+    static Footprint footprintOf(const Smoother& pool);
+    bool operator==(const PoolNoise&) const = default;
+};
+
 /// What transients are sought in: the series less drift and confounds, or the residuals of the whole model.
 enum class SearchIn { Series, Residuals };
 

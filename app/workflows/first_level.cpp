@@ -8,6 +8,14 @@
 namespace boldscope {
 namespace {
 
+void requireEventsInAllOrNone(const Inputs& inputs, const Designs& designs) {
+    for (std::size_t run = 0; run < designs.events.size() && !designs.defaultContrasts.empty(); ++run) {
+        if (!designs.events[run].empty()) continue;
+        throw InputError(inputs.runs[run].name() + ": has no events, though other runs do; give --events once per run",
+                         "events");
+    }
+}
+
 void requireEvents(const Settings& settings, const Inputs& inputs, const Designs& designs) {
     if (!designs.defaultContrasts.empty() || !settings.of<GivenDesigns>().files.empty()) return;
     if (const auto& files = settings.of<ReadEvents>().files; !files.empty())
@@ -21,35 +29,40 @@ std::vector<Node<RunFit>> fitRuns(Executor& executor, const Settings& settings, 
                                   const ModelledSeries& modelled) {
     const auto& options = settings.of<NoiseOptions>();
     std::vector<Node<RunFit>> fits;
-    std::optional<Node<Smoother>> pool;
     for (std::size_t run = 0; run < runs.count(); ++run) {
-        const Basis& basis = modelled.model->model.bases[run];
+        const Basis& basis = modelled.bases[run];
         const NoiseModel noise = noiseModelFor(options.order, runs.timings[run].trSeconds, basis);
-        if (noise.pooled && !pool) pool = poolNoise(executor, settings, runs);
-        fits.push_back(executor.make(FitRun{.run = run, .basis = basis, .noise = noise}, modelled.series, pool));
-        if (noise.order == 0) continue;
-        executor.note({"Noise",
-                       fmt::format("AR({}) per voxel{}", noise.order, noise.pooled ? ", pooled among neighbours" : ""),
-                       "--noise " + options.name()});
+        std::optional<Node<Buffer<int>>> sample;
+        if (noise.kind == NoiseKind::Band)
+            sample = executor.make(SampleNoise{}, runs.mask.member(&AnalysisMask::domain));
+        fits.push_back(executor.make(FitRun{.run = run, .basis = basis, .noise = noise}, modelled.series, sample));
+        if (noise.kind == NoiseKind::White) continue;
+        const std::string band =
+            fmt::format("AR({}) for the run; each voxel's variance from {} lags", noise.order, noise.bandLags);
+        executor.note({"Noise", sample ? band : "AR(1) per voxel", "--noise " + options.name()});
     }
     return fits;
 }
 
 ThresholdedMap testContrast(Executor& executor, const Settings& settings, const FirstLevel& analysis,
-                            std::size_t contrast) {
+                            std::size_t index) {
     const auto mask = analysis.mask.member(&AnalysisMask::domain);
     const auto& normalisation = analysis.normalisation;
-    MapToTest tested{.map = analysis.evaluate(executor, contrast, analysis.mask->hasBaseline), .domain = mask};
+    const TestedContrast contrast{.weights = analysis.model->weights[index], .inPercent = analysis.mask->hasBaseline};
+    const EvaluateContrast evaluate{.name = analysis.model->contrasts[index].name, .contrast = contrast};
+    MapToTest tested{.map = executor.make(evaluate, analysis.fits), .domain = mask};
     if (normalisation) {
-        tested.map = executor.make(NormaliseMap{}, tested.map, *normalisation);
+        tested.map = executor.make(NormaliseMap{contrast}, tested.map, analysis.fits, *normalisation);
         tested.domain = normalisation->member(&Normalisation::domain);
     }
     tested.resels = [&] {
         const double coverage = normalisation ? std::min(1.0, (*normalisation)->coverage()) : 1;
-        return executor.make(MeasureResels{.coverage = coverage}, analysis.fits, mask);
+        return executor.make(
+            MeasureResels{.contrast = contrast, .dof = tested.map->distribution.dof, .coverage = coverage},
+            analysis.fits, mask);
     };
     tested.permute = [&](PermutationPlan plan, const Node<Adjacency>& adjacency) {
-        plan.contrast = analysis.model->model.weights[contrast];
+        plan.contrast = contrast;
         return executor.make(PermuteRuns{std::move(plan)}, tested.map, adjacency, analysis.fits, normalisation);
     };
     ThresholdedMap result = thresholdMap(executor, settings, settings.of<ThresholdOptions>(), tested);
@@ -66,14 +79,14 @@ ThresholdOptions forTransients(ThresholdOptions options) {
 
 } // namespace
 
-FirstLevel wireFirstLevel(Executor& executor, const Request& request, const std::optional<Probe>& probe) {
+FirstLevel wireFirstLevel(Executor& executor, const Request& request, const Amendment& amend) {
     const Settings& settings = request.settings;
     PreparedRuns runs = prepareRuns(executor, settings, loadRuns(executor, settings));
-    DesignRuns designing = settings.of<DesignRuns>();
-    designing.probe = probe;
-    ModelledSeries modelled{.designs = designRuns(executor, settings, runs, designing)};
+    ModelledSeries modelled{.designs = designRuns(executor, settings, runs)};
+    if (amend) modelled.designs = amend(runs, modelled.designs);
+    else requireEventsInAllOrNone(*runs.inputs, *modelled.designs);
     if (request.transients == WithTransients::Never) requireEvents(settings, *runs.inputs, *modelled.designs);
-    modelled.model = executor.make(settings.of<ModelContrasts>(), modelled.designs);
+    modelled.addModel(executor, settings.of<ModelContrasts>());
     modelled.series = smoothRuns(executor, settings, runs);
     if (!modelled.model->contrasts.empty()) modelled.fits = fitRuns(executor, settings, runs, modelled);
     Anatomy anatomy = registerAnatomy(executor, settings, runs.mask);

@@ -13,8 +13,10 @@ struct FirstLevel : MadeOf<PreparedRuns, ModelledSeries, Anatomy> {
 
 /// Returns the workflow `analyze`.
 const Workflow& firstLevelWorkflow();
-/// Takes its steps, with a made-up design added to the model if there is a `probe`.
-FirstLevel wireFirstLevel(Executor& executor, const Request& request, const std::optional<Probe>& probe);
+/// Changes the designs of some runs before they are fitted.
+using Amendment = std::function<Node<Designs>(const PreparedRuns&, const Node<Designs>&)>;
+/// Takes that workflow's steps. With an amendment, the runs need no events of their own.
+FirstLevel wireFirstLevel(Executor& executor, const Request& request, const Amendment& amend);
 
 /// Returns the settings for one unit of a study, which are the `common` ones completed with the unit's files.
 Settings settingsOfUnit(const StudyUnit& unit, Settings common);

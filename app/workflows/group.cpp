@@ -1,5 +1,6 @@
 #include "app/workflows/group.hpp"
 
+#include "app/steps/compare_groups.hpp"
 #include "app/steps/count_resels.hpp"
 #include "app/steps/gather_maps.hpp"
 #include "app/steps/mask_maps.hpp"
@@ -12,6 +13,28 @@ LoadedInputs loadGroupMaps(Executor& executor, const Settings& settings) {
     return readInputs(executor, settings, openInputs(executor, settings, findGroupMaps), /*realigns=*/false);
 }
 
+ThresholdedMap testContrast(Executor& executor, const Settings& settings, const GroupAnalysis& group, std::size_t index,
+                            const Node<SubjectStructure>& structure) {
+    const std::string& name = group.model->contrasts[index].name;
+    const TestedContrast contrast{.weights = group.model->weights[index]};
+    MapToTest tested{.domain = group.mask.member(&AnalysisMask::domain)};
+    if (structure->hasUnequalVariances()) {
+        const CompareGroups compare{.name = name, .weights = contrast.weights, .groups = structure->varianceGroups};
+        tested.map = executor.make(compare, group.fits[0]);
+    } else {
+        tested.map = executor.make(EvaluateContrast{.name = name, .contrast = contrast}, group.fits);
+    }
+    tested.resels = [&] {
+        return executor.make(MeasureResels{.contrast = contrast, .dof = group.bases[0].dof()}, group.fits,
+                             tested.domain);
+    };
+    tested.permute = [&](PermutationPlan plan, const Node<Adjacency>& adjacency) {
+        plan.contrast = contrast;
+        return executor.make(PermuteGroup{std::move(plan)}, tested.map, adjacency, group.fits[0], structure);
+    };
+    return thresholdMap(executor, settings, settings.of<ThresholdOptions>(), tested);
+}
+
 GroupAnalysis wireGroup(Executor& executor, const Request& request) {
     const Settings& settings = request.settings;
     const LoadedInputs loaded = loadGroupMaps(executor, settings);
@@ -19,23 +42,18 @@ GroupAnalysis wireGroup(Executor& executor, const Request& request) {
     const auto& designing = settings.of<DesignGroup>();
     GroupAnalysis group({}, {.designs = executor.make(designing, loaded.inputs, settings.of<GivenDesigns>())});
     group.inputs = loaded.inputs;
-    group.model = executor.make(settings.of<ModelContrasts>(), group.designs);
+    group.addModel(executor, settings.of<ModelContrasts>());
     group.mask = executor.make(
         MaskMaps{.options = settings.of<MaskOptions>(), .form = settings.of<HeaderOptions>().form}, loaded.scans);
     const auto domain = group.mask.member(&AnalysisMask::domain);
     group.series = executor.make(GatherMaps{.paired = designing.test == GroupTest::Paired}, loaded.scans, domain);
-    const auto fit =
-        executor.make(FitRun{.basis = group.model->model.bases[0]}, group.series, std::optional<Node<Smoother>>());
-    group.fits = {fit};
-
+    group.fits = {executor.make(FitRun{.basis = group.bases[0]}, group.series, std::optional<Node<Buffer<int>>>())};
     for (const std::size_t contrast : group.wantedContrasts(request)) {
-        MapToTest tested{.map = group.evaluate(executor, contrast, /*inPercent=*/false), .domain = domain};
-        tested.resels = [&] { return executor.make(MeasureResels{}, group.fits, domain); };
-        tested.permute = [&](PermutationPlan plan, const Node<Adjacency>& adjacency) {
-            plan.contrast = group.model->model.weights[contrast];
-            return executor.make(PermuteGroup{std::move(plan)}, tested.map, adjacency, fit);
-        };
-        group.maps.push_back(thresholdMap(executor, settings, settings.of<ThresholdOptions>(), tested));
+        const auto structure =
+            executor.make(FindStructure{.contrast = contrast, .variances = settings.of<VarianceOptions>()},
+                          group.designs, group.bases, group.model.member(&ContrastModel::contrasts));
+        group.structures.push_back(structure.value());
+        group.maps.push_back(testContrast(executor, settings, group, contrast, structure));
         group.maps.back().header = loaded.inputs->runs[0].header();
     }
     return group;
@@ -44,15 +62,15 @@ GroupAnalysis wireGroup(Executor& executor, const Request& request) {
 } // namespace
 
 const Workflow& groupWorkflow() {
-    static const Workflow workflow{.command = "group",
-                                   .summary = "Tests subjects' effect maps, which must share a grid.",
-                                   .input = {.name = "MAP", .help = "NIfTI or Analyze images."},
-                                   .parameters =
-                                       joined({MaskOptions::table(), HeaderOptions::table(), GivenDesigns::table(),
-                                               DesignGroup::table(), ModelContrasts::table(), thresholdParameters(),
-                                               PermutationOptions::table(), ComputeOptions::table()}),
-                                   .load = loadGroupMaps,
-                                   .wire = wiring(wireGroup)};
+    static const Workflow workflow{
+        .command = "group",
+        .summary = "Tests subjects' effect maps, which must share a grid.",
+        .input = {.name = "MAP", .help = "NIfTI or Analyze images."},
+        .parameters = joined({MaskOptions::table(), HeaderOptions::table(), GivenDesigns::table(), DesignGroup::table(),
+                              VarianceOptions::table(), ModelContrasts::table(), thresholdParameters(),
+                              PermutationOptions::table(), ComputeOptions::table()}),
+        .load = loadGroupMaps,
+        .wire = wiring(wireGroup)};
     return workflow;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/steps/compare_groups.hpp"
 #include "app/steps/design_group.hpp"
 #include "app/workflows/modelled_series.hpp"
 
@@ -8,6 +9,7 @@ namespace boldscope {
 /// The result of `group`. It has one series, whose rows are the subjects.
 struct GroupAnalysis : MadeOf<Analysis, ModelledSeries> {
     using MadeOf::MadeOf;
+    std::vector<Shared<SubjectStructure>> structures; ///< There is one for each map.
 };
 
 /// Returns the workflow `group`.

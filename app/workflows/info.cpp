@@ -68,7 +68,7 @@ void describeModel(Executor& executor, const Settings& settings, const LoadedInp
     runs.selections =
         executor.make(SelectScans{}, runs.inputs, executor.make(SurveyScans{}, loaded.scans), runs.confounds);
     Facts conditions;
-    describeEvents(designRuns(executor, settings, runs, {})->events[0], conditions);
+    describeEvents(designRuns(executor, settings, runs)->events[0], conditions);
     for (const Fact& fact : conditions) executor.note(fact);
 }
 

@@ -4,6 +4,11 @@
 
 namespace boldscope {
 
+void ModelledSeries::addModel(Executor& executor, const ModelContrasts& step) {
+    bases = executor.make(FindBases{}, designs);
+    model = executor.make(step, designs, bases);
+}
+
 std::vector<std::size_t> ModelledSeries::wantedContrasts(const Request& request) const {
     const auto& contrasts = model->contrasts;
     std::vector<std::size_t> indices(contrasts.size());
@@ -13,37 +18,25 @@ std::vector<std::size_t> ModelledSeries::wantedContrasts(const Request& request)
     return {named == contrasts.end() ? 0 : indices[named - contrasts.begin()]};
 }
 
-Node<StatMap> ModelledSeries::evaluate(Executor& executor, std::size_t contrast, bool inPercent) const {
-    return executor.make(EvaluateContrast{.name = model->contrasts[contrast].name,
-                                          .weights = model->model.weights[contrast],
-                                          .inPercent = inPercent},
-                         fits);
-}
-
 ParameterTable runModelParameters() {
     return joined({EstimateMotion::table(), TimeScans::table(), MaskOptions::table(), HeaderOptions::table(),
                    ReadEvents::table(), GivenDesigns::table(), DesignRuns::table(), ChooseConfounds::table(),
                    SelectScans::table(), SmoothRuns::table(), ComputeOptions::table()});
 }
 
-Node<Designs> designRuns(Executor& executor, const Settings& settings, const PreparedRuns& runs,
-                         const DesignRuns& step) {
+Node<Designs> designRuns(Executor& executor, const Settings& settings, const PreparedRuns& runs) {
     const auto& given = settings.of<GivenDesigns>();
     const auto& reading = settings.of<ReadEvents>();
     std::optional<Node<std::vector<RunEvents>>> events;
     if (given.files.empty()) events = executor.make(reading, runs.inputs, runs.timings);
     else if (!reading.files.empty()) executor.note({"Not used", "--events", "--design is complete", true});
-    return executor.make(step, runs.inputs, runs.timings, runs.selections, runs.confounds, events, given);
+    return executor.make(settings.of<DesignRuns>(), runs.inputs, runs.timings, runs.selections, runs.confounds, events,
+                         given);
 }
 
 Node<Series> smoothRuns(Executor& executor, const Settings& settings, PreparedRuns& runs) {
     return executor.make(settings.of<SmoothRuns>(), executor.offer(runs.resampled),
                          runs.mask.member(&AnalysisMask::domain), *runs.selections);
-}
-
-Node<Smoother> poolNoise(Executor& executor, const Settings& settings, const PreparedRuns& runs) {
-    return executor.make(PoolNoise{.dataFwhmMm = settings.of<SmoothRuns>().fwhmMm},
-                         runs.mask.member(&AnalysisMask::domain));
 }
 
 } // namespace boldscope

@@ -10,24 +10,22 @@ namespace boldscope {
 /// The part of an analysis that has series and a model of them.
 struct ModelledSeries {
     Node<Designs> designs;
+    Node<std::vector<Basis>> bases;
     Node<ContrastModel> model;
     Node<Series> series;
     std::vector<Node<RunFit>> fits; ///< There is one for each run, or none if there is no contrast to test.
 
+    /// Finds the bases of the designs, and the weights of the contrasts on them.
+    void addModel(Executor& executor, const ModelContrasts& step);
     /// Returns the indices of the contrasts whose maps a request wants.
     std::vector<std::size_t> wantedContrasts(const Request& request) const;
-    /// Returns the maps of one contrast.
-    Node<StatMap> evaluate(Executor& executor, std::size_t contrast, bool inPercent) const;
 };
 
 /// Returns the parameters of the steps that take runs as far as their smoothed series and designs.
 ParameterTable runModelParameters();
-/// Builds the runs' designs with the given step.
-Node<Designs> designRuns(Executor& executor, const Settings& settings, const PreparedRuns& runs,
-                         const DesignRuns& step);
+/// Builds the runs' designs.
+Node<Designs> designRuns(Executor& executor, const Settings& settings, const PreparedRuns& runs);
 /// Smooths the runs, which are offered to that step.
 Node<Series> smoothRuns(Executor& executor, const Settings& settings, PreparedRuns& runs);
-/// Returns what averages autocorrelations among the neighbours in the runs' mask.
-Node<Smoother> poolNoise(Executor& executor, const Settings& settings, const PreparedRuns& runs);
 
 } // namespace boldscope

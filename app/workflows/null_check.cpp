@@ -1,6 +1,7 @@
 #include "app/workflows/null_check.hpp"
 
 #include "app/io/table.hpp"
+#include "app/steps/add_probe.hpp"
 #include "app/steps/permute.hpp"
 #include "app/workflows/first_level.hpp"
 
@@ -10,14 +11,22 @@ namespace boldscope {
 namespace {
 
 constexpr double z95 = 1.959964;
-constexpr double shortestBlockSeconds = 10;
-constexpr double longestBlockSeconds = 30;
+/// The likeness of the designs is measured on this many at most.
+constexpr Index mostCompared = 200;
 
-Rate meanRate(const Vector& shares) {
-    const auto count = static_cast<double>(shares.size());
-    const double margin =
-        z95 * std::sqrt((shares.array() - shares.mean()).square().sum() / std::max(count - 1, 1.0) / count);
+Rate meanRate(const Vector& shares, double independent) {
+    const double variance = (shares.array() - shares.mean()).square().sum() / static_cast<double>(shares.size() - 1);
+    const double margin = z95 * std::sqrt(variance / independent);
     return {shares.mean(), std::max(shares.mean() - margin, 0.0), shares.mean() + margin};
+}
+
+/// Two-sided outcomes of regressors that correlate by r correlate by at most r² (Gebelein 1941, ZAMM 21:364). That
+/// bounds how much the designs' sharing one data set widens the spread of their mean.
+double independentAmong(Index designs, const Matrix& regressors) {
+    const auto compared = static_cast<double>(regressors.cols());
+    const double likeness =
+        (Matrix(regressors.transpose() * regressors).squaredNorm() - compared) / (compared * (compared - 1));
+    return static_cast<double>(designs) / (1 + static_cast<double>(designs - 1) * std::max(likeness, 0.0));
 }
 
 std::string percent(const Rate& rate) {
@@ -26,19 +35,23 @@ std::string percent(const Rate& rate) {
 
 } // namespace
 
-Rate rateOf(Index hits, Index trials) {
-    const auto n = static_cast<double>(trials);
-    const double share = static_cast<double>(hits) / n;
-    const double centre = (share + z95 * z95 / (2 * n)) / (1 + z95 * z95 / n);
-    const double margin = z95 * std::sqrt(share * (1 - share) / n + z95 * z95 / (4 * n * n)) / (1 + z95 * z95 / n);
-    return {share, hits == 0 ? 0 : centre - margin, centre + margin};
+Rate rateOf(double share, double trials) {
+    const double centre = (share + z95 * z95 / (2 * trials)) / (1 + z95 * z95 / trials);
+    const double margin =
+        z95 * std::sqrt(share * (1 - share) / trials + z95 * z95 / (4 * trials * trials)) / (1 + z95 * z95 / trials);
+    return {share, share == 0 ? 0 : centre - margin, centre + margin};
 }
 
 std::string NullCheck::summary() const {
-    return fmt::format("{} made-up designs, tested {}\nDesigns with a false positive: {}\nVoxels at p < 0.05: "
-                       "{}\nVoxels at p < 0.001: {}\n",
-                       designs.rows(), last->maps[0].thresholded->wording, percent(anySurvivor), percent(voxelsAt05),
-                       percent(voxelsAt001));
+    const Eigen::ArrayXd found = (designs.col(3).array() > 0).cast<double>();
+    const Eigen::ArrayXd inBlocks = (designs.col(0).array() > 0).cast<double>();
+    return fmt::format(
+        "{} made-up designs, tested {}\nDesigns with a false positive: {}\n"
+        "Of these, {} of {} with blocks, and {} of {} with events\nVoxels at p < 0.05: {}\n"
+        "Voxels at p < 0.001: {}\nThe designs share one data set, so the intervals count them as {:.0f}\n",
+        designs.rows(), last->maps[0].thresholded->wording, percent(anySurvivor), (found * inBlocks).sum(),
+        inBlocks.sum(), (found * (1 - inBlocks)).sum(), (1 - inBlocks).sum(), percent(voxelsAt05), percent(voxelsAt001),
+        independentDesigns);
 }
 
 std::string NullCheck::table() const {
@@ -46,19 +59,24 @@ std::string NullCheck::table() const {
 }
 
 NullCheck nullCheck(Executor& executor, Settings settings, int designs, const Monitor& monitor) {
-    Probe probe;
+    assert(designs >= 2);
+    AddProbe probe;
+    Node<ProbedDesigns> probed;
     Workflow probing = firstLevelWorkflow();
     probing.wire = [&](Executor& running, const Request& request) {
-        return std::make_shared<FirstLevel>(wireFirstLevel(running, request, probe));
+        const auto addProbe = [&](const PreparedRuns& runs, const Node<Designs>& real) {
+            probed = running.make(probe, real, running.make(FindBases{}, real), runs.timings, runs.selections);
+            return probed.member(&ProbedDesigns::designs);
+        };
+        return std::make_shared<FirstLevel>(wireFirstLevel(running, request, addProbe));
     };
     settings.command = probing.command;
-    settings.edit<ModelContrasts>() = {.tContrasts = {fmt::format("made-up=\"{}\"", probeName)}};
+    settings.edit<ModelContrasts>() = {};
     std::mt19937_64 random(settings.of<PermutationOptions>().seed);
-    const auto uniform = [&] { return static_cast<double>(random() >> 11) * 0x1p-53; };
     NullCheck check{Matrix(designs, 4)};
+    Matrix regressors;
     for (int design = 0; design < designs; ++design) {
-        const double block = std::lerp(shortestBlockSeconds, longestBlockSeconds, uniform());
-        probe = {.blockSeconds = block, .startSeconds = 2 * block * uniform()};
+        probe = {.inBlocks = design % 2 == 0, .seed = random()};
         const auto progress = [&](const std::string&, double) {
             if (monitor.progress) monitor.progress(FitRun::label, static_cast<double>(design) / designs);
         };
@@ -71,12 +89,16 @@ NullCheck nullCheck(Executor& executor, Settings settings, int designs, const Mo
                        result.map->z, [&](float z) { return threshold.directed(z) > critical; })) /
                    static_cast<double>(result.map->z.size());
         };
-        check.designs.row(design) << block, shareAt(0.05), shareAt(0.001),
+        check.designs.row(design) << probed->blockSeconds, shareAt(0.05), shareAt(0.001),
             static_cast<double>(result.thresholded->survivors);
+        regressors.conservativeResizeLike(
+            Matrix::Zero(probed->regressor.size(), std::min<Index>(designs, mostCompared)));
+        if (design < regressors.cols()) regressors.col(design) = probed->regressor;
     }
-    check.anySurvivor = rateOf((check.designs.col(3).array() > 0).count(), designs);
-    check.voxelsAt05 = meanRate(check.designs.col(1));
-    check.voxelsAt001 = meanRate(check.designs.col(2));
+    check.independentDesigns = independentAmong(designs, regressors);
+    check.anySurvivor = rateOf((check.designs.col(3).array() > 0).cast<double>().mean(), check.independentDesigns);
+    check.voxelsAt05 = meanRate(check.designs.col(1), check.independentDesigns);
+    check.voxelsAt001 = meanRate(check.designs.col(2), check.independentDesigns);
     return check;
 }
 

@@ -8,8 +8,8 @@ namespace {
 TransientAnalysis wireTransients(Executor& executor, const Request& request) {
     const Settings& settings = request.settings;
     PreparedRuns runs = prepareRuns(executor, settings, loadRuns(executor, settings));
-    ModelledSeries modelled{.designs = designRuns(executor, settings, runs, settings.of<DesignRuns>())};
-    modelled.model = executor.make(ModelContrasts{.usesDefaults = false}, modelled.designs);
+    ModelledSeries modelled{.designs = designRuns(executor, settings, runs)};
+    modelled.addModel(executor, {.usesDefaults = false});
     modelled.series = smoothRuns(executor, settings, runs);
     Anatomy anatomy = registerAnatomy(executor, settings, runs.mask);
     runs.maps = {mapTransients(executor, settings, settings.of<ThresholdOptions>(), runs, modelled)};
@@ -22,13 +22,13 @@ TransientAnalysis wireTransients(Executor& executor, const Request& request) {
 ThresholdedMap mapTransients(Executor& executor, const Settings& settings, ThresholdOptions options,
                              const PreparedRuns& runs, const ModelledSeries& modelled) {
     const auto& step = settings.of<SearchTransients>();
-    const auto search = executor.make(step, modelled.series, poolNoise(executor, settings, runs),
-                                      step.removedPart(modelled.designs->runs));
+    const auto mask = runs.mask.member(&AnalysisMask::domain);
+    const auto pool = executor.make(PoolNoise{.dataFwhmMm = settings.of<SmoothRuns>().fwhmMm}, mask);
+    const auto search = executor.make(step, modelled.series, pool, step.removedPart(modelled.designs->runs));
     if (options.criterion.method == Method::T)
         options.criterion.method = Method::Z; // A score has no degrees of freedom.
     ThresholdedMap result =
-        thresholdMap(executor, settings, options,
-                     {.map = search.member(&TransientSearch::map), .domain = runs.mask.member(&AnalysisMask::domain)});
+        thresholdMap(executor, settings, options, {.map = search.member(&TransientSearch::map), .domain = mask});
     result.search = search.value();
     return result;
 }

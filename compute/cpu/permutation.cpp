@@ -12,15 +12,16 @@ void fitTile(const ShuffledFit k, Index tile, const float* packed, Index first, 
     Tile largest;
     for (Index batch = 0; batch < batches; ++batch) {
         const float* values = packed + batch * scans * lanes;
-        const auto dots = [&](int column) {
+        const auto dots = [&](int column, const auto& of) {
             const float* designs = k.tiles.row(tile) + column * scans * shuffleTile;
             Tile sums;
             for (Index scan = 0; scan < scans; ++scan) {
-                sums.addScaled(Batch::load_unaligned(values + scan * lanes), designs + scan * shuffleTile);
+                sums.addScaled(of(Batch::load_unaligned(values + scan * lanes)), designs + scan * shuffleTile);
             }
             return sums;
         };
-        const Tile scores = k.tested + k.nuisance == 1 ? dots(0) : math::partialCorrelations<Batch>(k, dots);
+        const Tile scores = k.columns.count() == 1 ? dots(0, [](Batch value) { return value; })
+                                                   : math::partialCorrelations<Batch>(k.columns, dots);
         BOLDSCOPE_UNROLL
         for (int i = 0; i < shuffleTile; ++i) {
             if (k.maps.given()) math::put(k.maps, tile * shuffleTile + i, first + batch * lanes, scores[i]);

@@ -70,6 +70,7 @@ void run(const Smooth& k);
 void run(const Resample& k);
 void run(const Shrink& k);
 void run(const GatherWindows& k);
+void run(const NeighbourProducts& k);
 void run(const AMatrix& k);
 void run(const ClassicAMatrix& k);
 void run(const SignedPermutation& k);

@@ -56,6 +56,36 @@ void run(const Shrink& k) {
     });
 }
 
+void run(const NeighbourProducts& k) {
+    // Neighbours lie at irregular distances in a mask, so a block of scans is turned, and vectors then run along time.
+    constexpr Index blockScans = 64;
+    const Index voxels = k.series.columns;
+    const HostFloats memory(roundUp(voxels, rowPadding) * blockScans);
+    float* const turned = memory.data;
+    for (Index first = 0; first < k.series.rows; first += blockScans) {
+        const Index scans = least(blockScans, k.series.rows - first);
+        parallelFor(divideUp(voxels, rowPadding), [k, turned, first, scans](Index part) {
+            float* out = turned + part * rowPadding * blockScans;
+            if (scans < blockScans) std::memset(out, 0, rowPadding * blockScans * sizeof(float));
+            for (Index scan = 0; scan < scans; ++scan) {
+                const float* values = k.series.row(first + scan) + part * rowPadding;
+                for (Index i = 0; i < rowPadding; ++i) out[i * blockScans + scan] = values[i];
+            }
+        });
+        parallelFor(voxels, [k, turned, first](Index voxel) {
+            const float* own = turned + voxel * blockScans;
+            for (Index direction = 0; direction < k.products.rows; ++direction) {
+                const float* other = turned + k.neighbours.row(direction)[voxel] * blockScans;
+                Batch sum(0.F);
+                for (Index scan = 0; scan < blockScans; scan += lanes)
+                    sum += Batch::load_unaligned(own + scan) * Batch::load_unaligned(other + scan);
+                float& product = k.products.row(direction)[voxel];
+                product = sumOfLanes(sum) + (first == 0 ? 0 : product);
+            }
+        });
+    }
+}
+
 void run(const GatherWindows& k) {
     parallelFor(k.windows.rows, [k](Index window) {
         for (Index line = 0; line < k.height; ++line) {

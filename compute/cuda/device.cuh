@@ -90,6 +90,7 @@ void run(Device& device, const Smooth& k);
 void run(Device& device, const Resample& k);
 void run(Device& device, const Shrink& k);
 void run(Device& device, const GatherWindows& k);
+void run(Device& device, const NeighbourProducts& k);
 void run(Device& device, const AMatrix& k);
 void run(Device& device, const ClassicAMatrix& k);
 void run(Device& device, const SignedPermutation& k);

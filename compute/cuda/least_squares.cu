@@ -105,13 +105,13 @@ void run(Device& device, const FitOls& k) {
     if (columns <= 2) return launchFit<4, 2, 4, warp>(device, k);
     // Several voxels to a thread share the loads of the basis, but a small image must still fill the GPU.
     if (k.series.columns < Index{device.properties().multiProcessorCount} * 2048) {
-
         if (columns <= 16) return launchFit<1, 16, 8>(device, k);
         return launchFit<1, 32, 8>(device, k);
     }
     if (columns <= 4) return launchFit<4, 4, 4>(device, k);
     if (columns <= 12) return launchFit<4, 12, 4>(device, k);
     if (columns <= 20) return launchFit<4, 20, 4>(device, k);
+    if (columns <= 24) return launchFit<4, 24, 4>(device, k);
     if (columns > 32 && columns <= 40) return launchFit<2, 40, 6>(device, k);
     return launchFit<2, 32, 6>(device, k);
 }

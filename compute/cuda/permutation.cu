@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(tilesPerBlock* warp, Voxels > 4 ? 2 : 3)
     for (Index voxel = (Index{blockIdx.y} * warp + threadIdx.x % warp) * Voxels; voxel < width;
          voxel += Index{gridDim.y} * warp * Voxels) {
         Tile scores[Voxels];
-        const auto multiply = [&](int column) {
+        const auto multiply = [&](int column, const auto& of) {
             const float* designs = k.tiles.row(tile) + Index{column} * scans * shuffleTile;
             const float* values = k.residuals.data + voxel;
 #pragma unroll
@@ -59,12 +59,12 @@ __global__ void __launch_bounds__(tilesPerBlock* warp, Voxels > 4 ? 2 : 3)
             for (int scan = 0; scan < scans; ++scan, designs += shuffleTile, values += k.residuals.stride) {
                 const auto pack = Pack<Voxels>::at(values);
 #pragma unroll
-                for (int v = 0; v < Voxels; ++v) scores[v].addScaled(pack[v], designs);
+                for (int v = 0; v < Voxels; ++v) scores[v].addScaled(of(pack[v]), designs);
             }
             return scores[0];
         };
-        if constexpr (Single) multiply(0);
-        else scores[0] = math::partialCorrelations<float>(k, multiply);
+        if constexpr (Single) multiply(0, [](float value) { return value; });
+        else scores[0] = math::partialCorrelations<float>(k.columns, multiply);
         if (k.maps.given()) {
 #pragma unroll
             for (int i = 0; i < shuffleTile; ++i) {
@@ -109,7 +109,7 @@ void run(Device& device, const TileShuffles& k) {
 }
 
 void run(Device& device, const ShuffledFit& k) {
-    if (k.tested + k.nuisance == 1) launchFit<8, true>(device, k);
+    if (k.columns.count() == 1) launchFit<8, true>(device, k);
     else launchFit<1, false>(device, k);
 }
 

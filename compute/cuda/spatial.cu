@@ -70,7 +70,25 @@ __global__ void __launch_bounds__(spatialThreads) gatherWindows(const GatherWind
     }
 }
 
+__global__ void neighbourProducts(const NeighbourProducts k) {
+    // Blocks that follow each other take the same voxels in other directions, and so find them in the cache.
+    const Index direction = blockIdx.x % k.products.rows;
+    const Index voxel = blockIdx.x / k.products.rows * blockDim.x + threadIdx.x;
+    if (voxel >= k.series.columns) return;
+    const int other = k.neighbours.row(direction)[voxel];
+    float sum = 0;
+#pragma unroll 8
+    for (Index scan = 0; scan < k.series.rows; ++scan) sum += k.series.row(scan)[voxel] * k.series.row(scan)[other];
+    k.products.row(direction)[voxel] = sum;
+}
+
 } // namespace
+
+void run(Device& device, const NeighbourProducts& k) {
+    constexpr int threads = 256;
+    device.launch(neighbourProducts,
+                  {blocksFor(roundUp(k.series.columns, threads) * k.products.rows, threads), threads}, k);
+}
 
 void run(Device& device, const Resample& k) {
     const Index atOnce = std::min(k.maps.rows, scansAtOnce(device, k.from.voxels()));

@@ -1,5 +1,6 @@
 #include "compute/glm/distributions.hpp"
 
+#include "compute/core/linear_algebra.hpp"
 #include "compute/core/parallel.hpp"
 
 #include <boost/math/interpolators/cardinal_cubic_b_spline.hpp>
@@ -87,6 +88,37 @@ std::vector<float> Distribution::toZ(std::span<const float> statistics) const {
         const int below = static_cast<int>(place);
         z[i] = std::copysign(1.F, value) *
                (table[below] + static_cast<float>(place - below) * (table[below + 1] - table[below]));
+    });
+    return z;
+}
+
+// z is smooth in the logarithm of the degrees of freedom, so a polynomial through Chebyshev's nodes stands for it.
+std::vector<float> Distribution::toZ(std::span<const float> statistics, std::span<const float> dofs) const {
+    const auto [least, most] = rangeOf(dofs);
+    const double middle = std::log(double{most} * least) / 2;
+    const double reach = std::max(std::log(double{most} / least) / 2, 1e-3);
+    const int count = 4 + static_cast<int>(4 * reach);
+    std::vector<double> nodes(count);
+    std::vector<double> weights(count);
+    std::vector<std::vector<float>> atNodes(count);
+    for (int i = 0; i < count; ++i) {
+        const double angle = std::numbers::pi * (i + 0.5) / count;
+        nodes[i] = middle + reach * std::cos(angle);
+        weights[i] = (i % 2 == 0 ? 1 : -1) * std::sin(angle);
+        atNodes[i] = Distribution{.kind = kind, .dof = std::exp(nodes[i]), .effectDof = effectDof}.toZ(statistics);
+    }
+    std::vector<float> z(statistics.size());
+    parallelFor(std::ssize(z), [&](Index slot) {
+        const double place = std::log(dofs[slot]);
+        double sum = 0;
+        double total = 0;
+        for (int i = 0; i < count; ++i) {
+            // This is the barycentric form, in which a place on a node needs a nudge.
+            const double weight = weights[i] / (place - nodes[i] + 1e-30);
+            sum += weight * atNodes[i][slot];
+            total += weight;
+        }
+        z[slot] = static_cast<float>(sum / total);
     });
     return z;
 }

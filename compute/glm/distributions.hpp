@@ -19,6 +19,8 @@ struct Distribution {
     double toZ(double statistic) const;
     /// Converts many statistics through a table, at a fraction of the cost.
     std::vector<float> toZ(std::span<const float> statistics) const;
+    /// Does the same where each statistic has degrees of freedom of its own in place of `dof`.
+    std::vector<float> toZ(std::span<const float> statistics, std::span<const float> dofs) const;
     /// Returns the statistic that has this z.
     double fromZ(double z) const;
     /// Returns the statistic that goes with a partial correlation of the data with the tested columns.

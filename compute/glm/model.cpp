@@ -8,9 +8,9 @@
 namespace boldscope {
 namespace {
 
-/// Up to this many task columns are all retained, so that a new contrast needs no new fit. Each voxel then stores a
-/// triangle of that size.
-constexpr Index mostRetainedUnasked = 24;
+/// Derivatives are left out if they would take more than this share of the degrees of freedom. So many conditions are
+/// single trials, whose derivatives would leave no residuals in their band.
+constexpr double mostDerivativeShare = 0.25;
 
 /// A design in the coordinates of its basis.
 class Coordinates {
@@ -46,8 +46,8 @@ private:
 };
 
 /// Per run, the contrast's independent rows as weights on all columns of the basis.
-std::vector<Matrix> weightsOf(const Contrast& contrast, const std::vector<Design>& designs,
-                              const std::vector<Coordinates>& runs) {
+std::vector<Matrix> weightsInRuns(const Contrast& contrast, const std::vector<Design>& designs,
+                                  const std::vector<Coordinates>& runs) {
     const Index count = std::ssize(contrast.columns);
     std::vector<Matrix> unique;
     Vector lengths = Vector::Zero(count);
@@ -77,15 +77,29 @@ std::vector<Matrix> weightsOf(const Contrast& contrast, const std::vector<Design
     return unique;
 }
 
-std::vector<int> taskColumns(const Design& design) {
-    std::vector<int> columns;
+Matrix derivativesOf(const Design& design, const Basis& basis) {
+    std::vector<int> conditions;
     for (int column = 0; column < design.matrix.cols(); ++column) {
-        if (design.roles[column] == Role::Task || design.roles[column] == Role::Shape) columns.push_back(column);
+        if (design.roles[column] == Role::Task && !design.matrix.col(column).isZero(0)) conditions.push_back(column);
     }
-    return std::ssize(columns) <= mostRetainedUnasked ? columns : std::vector<int>{};
+    if (static_cast<double>(conditions.size()) > mostDerivativeShare * basis.dof()) conditions.clear();
+    const Index last = design.matrix.rows() - 1;
+    Matrix slopes(last + 1, conditions.size());
+    for (Index scan = 0; scan <= last; ++scan) {
+        const Index before = std::max<Index>(scan - 1, 0);
+        const Index after = std::min(scan + 1, last);
+        slopes.row(scan) = (design.matrix(after, conditions) - design.matrix(before, conditions)) / (after - before);
+    }
+    return extendBasis(basis.q, basis.kept().asDiagonal() * slopes);
 }
 
 } // namespace
+
+Vector Basis::kept() const {
+    Vector ones = Vector::Ones(q.rows());
+    for (const int row : censored) ones[row] = 0;
+    return ones;
+}
 
 bool Basis::spansConstant() const {
     return constantShare().squaredNorm() > static_cast<double>(keptScans()) * (1 - 1e-9);
@@ -95,35 +109,27 @@ Basis basisOf(const Design& design) {
     // The last columns are the plainest, so a condition that copies the constant gets the blame.
     const Matrix reversed = design.keptRows().rowwise().reverse();
     std::vector<int> dependent;
-    Basis basis{extendBasis(Matrix(reversed.rows(), 0), reversed, &dependent), 0, design.censored, {}};
+    Basis basis{.q = extendBasis(Matrix(reversed.rows(), 0), reversed, &dependent), .censored = design.censored};
     for (const int column : dependent) basis.dependent.push_back(design.names[design.names.size() - 1 - column]);
     if (basis.dof() < 1) {
         refuse("the design has {} columns for {} usable scans, which leaves no degrees of freedom", design.names.size(),
                basis.keptScans());
     }
+    basis.derivatives = derivativesOf(design, basis);
     return basis;
 }
 
-Model modelOf(const std::vector<Design>& designs, const std::vector<Contrast>& contrasts) {
-    Model model;
+std::vector<ContrastWeights> weightsOf(const std::vector<Design>& designs, const std::vector<Basis>& bases,
+                                       const std::vector<Contrast>& contrasts) {
     std::vector<Coordinates> runs;
-    for (const Design& design : designs) runs.emplace_back(design, model.bases.emplace_back(basisOf(design)));
+    for (std::size_t run = 0; run < designs.size(); ++run) runs.emplace_back(designs[run], bases[run]);
+    std::vector<ContrastWeights> weights;
     for (const Contrast& contrast : contrasts) {
-        const auto weigh = [&] { return weightsOf(contrast, designs, runs); };
-        model.weights.push_back(
+        const auto weigh = [&] { return weightsInRuns(contrast, designs, runs); };
+        weights.push_back(
             {.runs = withParameter(contrast.isF ? "f-contrast" : "contrast", weigh), .isF = contrast.isF});
     }
-    for (std::size_t run = 0; run < runs.size(); ++run) {
-        Basis& basis = model.bases[run];
-        Matrix retained = runs[run].uniqueSpace(taskColumns(designs[run]));
-        for (const auto& weights : model.weights)
-            retained = sideBySide(retained, extendBasis(retained, weights.runs[run].transpose()));
-        const Index rank = basis.q.cols();
-        basis.q = basis.q * sideBySide(extendBasis(retained, Matrix::Identity(rank, rank)), retained);
-        basis.retained = static_cast<int>(retained.cols());
-        for (auto& weights : model.weights) weights.runs[run] = weights.runs[run] * retained;
-    }
-    return model;
+    return weights;
 }
 
 Vector varianceInflation(const Design& design) {

@@ -3,14 +3,17 @@
 #include "compute/core/parallel.hpp"
 #include "compute/cpu/clusters.hpp"
 
+#include <numeric>
+
 namespace boldscope {
 namespace {
 
 /// A shuffle that equals the observed map but for rounding must count as reaching it.
 constexpr float tieTolerance = 1e-5F;
 
-Distribution shuffledDistribution(bool isF, double dof, Index tested) {
-    return {isF ? StatisticKind::F : StatisticKind::T, dof, static_cast<double>(tested)};
+StatMap mapOfCorrelations(const Distribution& distribution, std::vector<float> values) {
+    for (float& value : values) value = static_cast<float>(distribution.fromCorrelation(value));
+    return {.distribution = distribution, .statistic = values, .z = distribution.toZ(values)};
 }
 
 double heightOfZ(const NullProblem& problem, double z) { return problem.heightIsZ ? z : problem.distribution.fromZ(z); }
@@ -60,63 +63,13 @@ float NullDistribution::pOf(float value) const {
     return static_cast<float>(1 + reaching) / static_cast<float>(1 + maxima.size());
 }
 
-NullProblem groupNull(Backend& backend, const RunFit& fit, const ContrastWeights& contrast) {
-    const Matrix& weights = contrast.runs[0];
-    const bool isF = contrast.isF;
-    const Matrix& q = fit.basis.q;
-    const Matrix tested = orthonormal(Matrix(q.rightCols(fit.basis.retained)) * weights.transpose());
-    const Basis nuisance{extendBasis(tested, q)};
-    const auto residuals = Fitter(backend, nuisance, {}).fit(fit.series).residuals(backend, false, 1);
-    NullProblem problem{.residuals = residuals,
-                        .design = sideBySide(tested, nuisance.q),
-                        .tested = static_cast<int>(tested.cols()),
-                        .exchange = Exchange::FlipSigns,
-                        .distribution = shuffledDistribution(isF, fit.basis.dof(), tested.cols()),
-                        .heightIsZ = isF};
-    if (nuisance.spansConstant()) {
-        // No permutation gives these residuals a mean, so the constant need not be multiplied with them.
-        problem.exchange = Exchange::Permute;
-        problem.design = sideBySide(tested, extendBasis(orthonormal(Vector::Ones(q.rows())), nuisance.q));
-    }
-    return problem;
-}
-
-NullProblem firstLevelNull(Backend& backend, const std::vector<RunFit>& fits, const ContrastWeights& contrast) {
-    const auto& [weights, isF] = contrast;
-    const auto whitenedScans = [](const RunFit& fit) {
-        return fit.series.rows - std::max<Index>(fit.filter.rows - 1, 0);
-    };
-    Index scans = 0;
-    for (std::size_t run = 0; run < fits.size(); ++run) scans += weights[run].norm() > 0 ? whitenedScans(fits[run]) : 0;
-    const auto residuals = backend.allocate(scans, fits[0].series.columns);
-    Matrix regressors(scans, weights[0].rows());
-    Index first = 0;
-    for (std::size_t run = 0; run < fits.size(); ++run) {
-        if (weights[run].norm() == 0) continue;
-        const Basis& basis = fits[run].basis;
-        const Index own = whitenedScans(fits[run]);
-        const auto length = static_cast<float>(std::sqrt(static_cast<double>(own) / static_cast<double>(scans)));
-        backend.copyRows(fits[run].residuals(backend, true, length), residuals.slice(first, own));
-        regressors.middleRows(first, own) =
-            Matrix(basis.q.bottomRightCorner(own, basis.retained)) * weights[run].transpose();
-        first += own;
-    }
-    const Matrix design = orthonormal(regressors);
-    return {.residuals = residuals,
-            .design = design,
-            .tested = static_cast<int>(design.cols()),
-            .exchange = Exchange::Both,
-            .distribution = shuffledDistribution(isF, static_cast<double>(scans - design.cols()), design.cols()),
-            .heightIsZ = true};
-}
-
 NullSampler::NullSampler(Backend& backend, NullProblem problem, const Adjacency& adjacency, const Threshold& threshold)
     : backend_(backend), problem_(std::move(problem)), threshold_(threshold), adjacency_(adjacency.uploaded(backend)),
       heights_(backend.upload(heightTable(problem_))) {
     // One tested column gives signed correlations, but F has no sign, and its clusters must not part by one.
-    if (problem_.distribution.kind == StatisticKind::F && problem_.tested == 1) {
+    if (problem_.distribution.kind == StatisticKind::F && problem_.columns.tested == 1) {
         problem_.design = sideBySide(Vector::Zero(problem_.design.rows()), problem_.design);
-        problem_.tested = 2;
+        problem_.columns.tested = 2;
     }
     const Matrix columns = problem_.design * (threshold.sided == Sided::Negative ? -1 : 1);
     design_ = backend.upload(std::vector<double>(columns.data(), columns.data() + columns.size()));
@@ -131,31 +84,44 @@ Index NullSampler::batchSize() const {
     return roundUp(std::clamp<Index>(backend_.batchOf(perShuffle), fewest, 16384), shuffleTile);
 }
 
-Buffer<float> NullSampler::maxima(const Shuffles::Batch& shuffles) const {
+void NullSampler::fit(const Shuffles::Batch& shuffles, Out maxima, Out maps) const {
     const Index count = shuffles.order.rows;
     const auto shuffled = backend_.allocate<double>(count, design_.columns);
     const auto tiles = backend_.allocate(divideUp(count, shuffleTile), design_.columns * shuffleTile);
     backend_.run(
         SignedPermutation{.values = design_, .order = shuffles.order, .signs = shuffles.signs, .shuffled = shuffled});
-    backend_.run(TileShuffles{.shuffled = shuffled, .tiles = tiles});
-    const auto maxima = backend_.zeros(1, tiles.rows * shuffleTile);
-    ShuffledFit fit{.residuals = problem_.residuals,
-                    .tiles = tiles,
-                    .tested = problem_.tested,
-                    .nuisance = static_cast<int>(problem_.design.cols()) - problem_.tested,
-                    .twoSided = threshold_.sided == Sided::Two};
+    backend_.run(TileShuffles{
+        .shuffled = shuffled, .weights = problem_.columns.weighted ? problem_.design.rows() : 0, .tiles = tiles});
+    backend_.run(ShuffledFit{.residuals = problem_.residuals,
+                             .tiles = tiles,
+                             .columns = problem_.columns,
+                             .twoSided = threshold_.sided == Sided::Two,
+                             .maxima = maxima,
+                             .maps = maps});
+}
+
+StatMap NullSampler::observed() const {
+    std::vector<int> order(problem_.design.rows());
+    std::iota(order.begin(), order.end(), 0);
+    const std::vector<int> signs(order.size(), threshold_.sided == Sided::Negative ? -1 : 1);
+    const auto maps = backend_.allocate(shuffleTile, problem_.residuals.columns);
+    fit({.order = backend_.upload(order), .signs = backend_.upload(signs)}, {}, maps);
+    return mapOfCorrelations(problem_.distribution, backend_.downloadRow(maps));
+}
+
+Buffer<float> NullSampler::maxima(const Shuffles::Batch& shuffles) const {
+    const Index count = shuffles.order.rows;
+    const auto maxima = backend_.zeros(1, roundUp(count, shuffleTile));
     if (threshold_.method == Method::PermVoxel) {
-        fit.maxima = maxima;
-        backend_.run(fit);
+        fit(shuffles, maxima, {});
         return maxima.narrowed(count);
     }
     const auto maps = backend_.allocate(maxima.columns, problem_.residuals.columns);
-    fit.maps = maps;
-    backend_.run(fit);
+    fit(shuffles, {}, maps);
     const NullMaps in{.maps = maps.slice(0, count),
                       .heights = heights_,
                       .neighbourhood = adjacency_.view(),
-                      .twoSided = fit.twoSided};
+                      .twoSided = threshold_.sided == Sided::Two};
     if (threshold_.method == Method::PermTfce) {
         backend_.run(LargestTfce{.in = in, .maxima = maxima});
     } else {
@@ -176,18 +142,16 @@ PermutationTest permutationTest(Backend& backend, const NullProblem& problem, co
                                 std::uint64_t seed, const std::function<void(const NullDistribution&)>& report) {
     const Threshold threshold = asked.forStatistic(map.distribution);
     const bool symmetric = threshold.sided == Sided::Two || map.distribution.kind == StatisticKind::F;
-    Shuffles shuffles(problem.design, problem.exchange, symmetric, permutations, seed);
+    Shuffles shuffles(problem.design, problem.exchange, symmetric, permutations, seed, problem.blocks);
     const NullSampler sampler(backend, problem, adjacency, threshold);
-    PermutationTest test{{{}, shuffles.count(), shuffles.exhaustive()},
-                         observedMeasure(problem, map, adjacency, threshold)};
+    PermutationTest test{
+        {{}, shuffles.count(), shuffles.exhaustive()},
+        observedMeasure(problem, problem.observesItself ? sampler.observed() : map, adjacency, threshold)};
     auto& maxima = test.null.maxima;
     while (std::ssize(maxima) < shuffles.count()) {
         const auto batch = shuffles.next(sampler.batchSize());
         auto found = backend.downloadRow(sampler.maxima({backend.upload(batch.order), backend.upload(batch.signs)}));
-        if (threshold.method == Method::PermVoxel) {
-            for (float& value : found) value = static_cast<float>(problem.distribution.fromCorrelation(value));
-            found = problem.distribution.toZ(found);
-        }
+        if (threshold.method == Method::PermVoxel) found = mapOfCorrelations(problem.distribution, found).z;
         std::ranges::sort(found);
         const auto added = maxima.insert(maxima.end(), found.begin(), found.end());
         std::inplace_merge(maxima.begin(), added, maxima.end());

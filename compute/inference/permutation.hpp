@@ -1,28 +1,12 @@
 #pragma once
 
-#include "compute/inference/shuffles.hpp"
+#include "compute/inference/null_problem.hpp"
 #include "compute/inference/threshold.hpp"
 
 // A permutation test compares each voxel or cluster with the largest one that shuffled data gives anywhere in the
 // brain, which corrects for all the tests at once (Nichols and Holmes 2002, Human Brain Mapping 15:1). Shuffling the
 // design in place of the data gives the same statistics, and makes a whole batch of shuffles one matrix product.
 namespace boldscope {
-
-/// The data and the design as they would be without an effect, ready to be shuffled.
-struct NullProblem {
-    Buffer<float> residuals; ///< Each voxel's series has unit length. They are on the back end.
-    Matrix design;           ///< Its columns are orthonormal: first the tested ones, and then the nuisance.
-    int tested = 1;
-    Exchange exchange = Exchange::FlipSigns;
-    Distribution distribution; ///< This is the distribution of a shuffled statistic.
-    bool heightIsZ = true;     ///< If so, cluster masses and TFCE are of z, and otherwise of t.
-};
-
-/// Sets a group's test up by the method of Freedman and Lane (Winkler et al. 2014, NeuroImage 92:381). Signs are
-/// flipped if the test concerns the mean, and subjects are permuted if it does not.
-NullProblem groupNull(Backend& backend, const RunFit& fit, const ContrastWeights& contrast);
-/// Sets one subject's test up. The runs' whitened residuals are permuted and flipped against the contrast's regressor.
-NullProblem firstLevelNull(Backend& backend, const std::vector<RunFit>& fits, const ContrastWeights& contrast);
 
 /// Finds each shuffle's largest statistic, without ever building shuffled data.
 class NullSampler {
@@ -32,8 +16,13 @@ public:
     Buffer<float> maxima(const Shuffles::Batch& shuffles) const;
     /// Returns how many shuffles the back end takes best at a time.
     Index batchSize() const;
+    /// Returns the statistic and z of the unshuffled design.
+    StatMap observed() const;
 
 private:
+    /// Fits the shuffles, and writes either their maxima or their maps.
+    void fit(const Shuffles::Batch& shuffles, Out maxima, Out maps) const;
+
     Backend& backend_;
     NullProblem problem_;
     Threshold threshold_;

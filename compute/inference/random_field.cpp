@@ -1,5 +1,7 @@
 #include "compute/inference/random_field.hpp"
 
+#include "compute/preprocess/neighbours.hpp"
+
 #include <bit>
 #include <numbers>
 
@@ -49,26 +51,15 @@ int stepped(const Domain& mask, const std::vector<int>& slots, int voxel, const 
 } // namespace
 
 Point estimateSmoothness(Backend& backend, const Buffer<float>& unitResiduals, const Domain& mask, double dof) {
-    const auto slots = mask.slots();
-    const auto neighbours = hostBuffer<int>(3, mask.size());
-    for (int slot = 0; slot < mask.size(); ++slot) {
-        const int voxel = mask.voxels[slot];
-        for (int axis = 0; axis < 3; ++axis) {
-            const int other = stepped(mask, slots, voxel, mask.geometry.place(voxel), 1U << axis);
-            neighbours.row(axis)[slot] = other < 0 ? slot : other;
-        }
-    }
-    const auto products = backend.allocate(3, mask.size());
-    backend.run(
-        NeighbourProducts{.series = unitResiduals, .neighbours = backend.upload(neighbours), .products = products});
-    const auto onHost = backend.download(products);
+    const auto [neighbours, products] = neighbourCovariances(
+        backend, unitResiduals, mask, {Eigen::Vector3i::UnitX(), Eigen::Vector3i::UnitY(), Eigen::Vector3i::UnitZ()});
     Point fwhm = Point::Ones();
     for (int axis = 0; axis < 3; ++axis) {
         double sum = 0;
         double pairs = 0;
         for (int slot = 0; slot < mask.size(); ++slot) {
             if (neighbours.row(axis)[slot] == slot) continue;
-            sum += onHost.row(axis)[slot];
+            sum += products.row(axis)[slot];
             ++pairs;
         }
         if (pairs == 0) continue;

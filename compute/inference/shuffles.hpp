@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/core/linear_algebra.hpp"
+#include "compute/glm/groups.hpp"
 
 #include <random>
 
@@ -14,7 +14,9 @@ enum class Exchange { FlipSigns, Permute, Both };
 class Shuffles {
 public:
     /// Rows of `design` that are equal are interchangeable. In a `symmetric` test, flipping every sign changes nothing.
-    Shuffles(const Matrix& design, Exchange exchange, bool symmetric, Index wanted, std::uint64_t seed);
+    /// If there are `blocks`, rows are permuted only within theirs, and a block's signs are flipped together.
+    Shuffles(const Matrix& design, Exchange exchange, bool symmetric, Index wanted, std::uint64_t seed,
+             const Grouping& blocks = {});
 
     /// Returns how many shuffles it deals in all.
     Index count() const { return count_; }
@@ -30,10 +32,17 @@ public:
     Batch next(Index most);
 
 private:
-    void deal(std::span<int> order, std::span<int> signs);
+    /// Rows that may trade places.
+    struct Block {
+        std::vector<int> rows;
+        std::vector<int> labels; ///< For each of them, this is the first that equals it.
+    };
+    void dealOrder(std::span<int> order);
+    void dealSigns(std::span<int> signs);
 
     Exchange exchange_;
-    std::vector<int> labels_; ///< For each row, this is the first row that equals it.
+    std::vector<Block> blocks_;
+    Grouping flipped_; ///< Rows with the same number get the same sign.
     std::mt19937_64 random_;
     Index count_;
     Index dealt_ = 0;

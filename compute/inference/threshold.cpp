@@ -138,9 +138,11 @@ Thresholded applyThreshold(const StatMap& map, const Domain& mask, const Adjacen
                        std::vector<int>(map.z.size())};
     std::vector<float> surviving(map.z.size());
     for (std::size_t slot = 0; slot < surviving.size(); ++slot) {
-        const bool survives = threshold.usesPermutations()
-                                  ? corrections.familywiseP[slot] <= static_cast<float>(threshold.level)
-                                  : threshold.directed(map.z[slot]) > result.criticalZ;
+        bool survives = threshold.directed(map.z[slot]) > result.criticalZ;
+        if (threshold.usesPermutations())
+            survives = corrections.familywiseP[slot] <= static_cast<float>(threshold.level);
+        // Where the degrees of freedom differ from voxel to voxel, no one z goes with a t.
+        if (threshold.method == Method::T) survives = threshold.directed(map.statistic[slot]) > threshold.level;
         surviving[slot] = survives ? map.z[slot] : 0;
     }
     for (const float sign : threshold.signs()) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/glm/glm.hpp"
+#include "compute/glm/contrast.hpp"
 #include "compute/inference/random_field.hpp"
 #include "compute/space/adjacency.hpp"
 

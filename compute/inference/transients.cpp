@@ -3,7 +3,6 @@
 #include "compute/core/linear_algebra.hpp"
 #include "compute/core/parallel.hpp"
 #include "compute/glm/distributions.hpp"
-#include "compute/math/autoregression.hpp"
 #include "compute/preprocess/series.hpp"
 
 #include <boost/random/normal_distribution.hpp>
@@ -48,6 +47,24 @@ Buffer<float> conspicuousStretches(const Buffer<float>& best) {
 
 double logExceedances(double score) { return std::log(std::max(score, 1.0)) - std::pow(std::max(score, 1.0), 2) / 2; }
 
+/// Returns the taps 1, −φ₁ … −φₚ for correlations at lags 1 to p, by the recursion of Levinson and Durbin. An estimate
+/// need not be positive definite: where it all but stops being so, the filter keeps the order that it has reached.
+Eigen::VectorXf autoregressiveFilter(const std::vector<float>& correlation) {
+    constexpr float largestReflection = 0.97F;
+    Eigen::VectorXf filter = Eigen::VectorXf::Unit(std::ssize(correlation) + 1, 0);
+    float error = 1;
+    for (Index order = 1; order < filter.size(); ++order) {
+        float sum = 0;
+        for (Index i = 0; i < order; ++i) sum += filter[i] * correlation[order - 1 - i];
+        const float reflection = std::clamp(-sum / error, -largestReflection, largestReflection);
+        if (order > 1 && reflection != -sum / error) break;
+        filter.head(order + 1) += reflection * filter.head(order + 1).reverse().eval();
+        error *= 1 - reflection * reflection;
+        if (std::abs(reflection) == largestReflection) break;
+    }
+    return filter;
+}
+
 /// Noise with a given autocorrelation, on the host, and what a search of it needs.
 struct SimulatedNoise {
     Buffer<float> series;
@@ -59,15 +76,8 @@ SimulatedNoise colouredNoise(const Eigen::MatrixXf& innovations, const std::vect
     const int order = static_cast<int>(correlation.size());
     SimulatedNoise made{hostBuffer(scans, simulatedSeries), hostBuffer(order, simulatedSeries),
                         hostBuffer(1, simulatedSeries)};
-    std::vector<float> memory(Index{2 * order + 1} * math::Number<float>::scratchStride);
-    const math::Scratch<float> lags{memory.data()};
-    for (int lag = 0; lag < order; ++lag) {
-        lags.set(lag, correlation[lag]);
-        std::ranges::fill(rowOf<float>(made.correlation, lag), correlation[lag]);
-    }
-    math::fitFilter(lags, order, lags.from(order));
-    Eigen::VectorXf past(order);
-    for (int i = 0; i < order; ++i) past[i] = -lags[2 * order - i];
+    for (int lag = 0; lag < order; ++lag) std::ranges::fill(rowOf<float>(made.correlation, lag), correlation[lag]);
+    const Eigen::VectorXf past = -autoregressiveFilter(correlation).tail(order).reverse();
 
     constexpr Index together = 128; // their past then stays in the first-level cache
     parallelFor(simulatedSeries / together, [&](Index part) {
@@ -134,6 +144,12 @@ std::vector<double> logSearchSizes(Backend& backend, const Buffer<float>& correl
 
 } // namespace
 
+// In smoothed data neighbours share their noise, so the pool must be wider to hold as many independent estimates.
+Smoother noisePool(Backend& backend, const Domain& mask, double dataFwhmMm) {
+    const Point ofOneVoxel = mask.geometry.voxelSize() * fwhmPerSigma;
+    return {backend, mask, (ofOneVoxel.array().square() + std::pow(3 * dataFwhmMm, 2)).sqrt()};
+}
+
 Transients findTransients(Backend& backend, const Buffer<float>& residuals, const Smoother& pool, int widths) {
     const Index voxels = residuals.columns;
     widths = static_cast<int>(std::clamp<Index>(residuals.rows / 2, 1, widths));
@@ -143,10 +159,10 @@ Transients findTransients(Backend& backend, const Buffer<float>& residuals, cons
     for (int round = 0; round < 3; ++round) {
         const auto own = backend.allocate(std::max(widths - 1, 1), voxels);
         const auto squares = backend.allocate(1, voxels);
-        backend.run(ResidualCorrelation{.series = residuals,
-                                        .skipped = skipped.given() ? backend.upload(skipped) : skipped,
-                                        .correlation = own,
-                                        .squares = squares});
+        backend.run(Autocorrelation{.series = residuals,
+                                    .skipped = skipped.given() ? backend.upload(skipped) : skipped,
+                                    .correlation = own,
+                                    .squares = squares});
         correlation = pool.fromPacked(own);
         found = search(backend, residuals, correlation, squares, widths);
         skipped = conspicuousStretches(found.best);

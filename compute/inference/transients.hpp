@@ -14,6 +14,9 @@ struct Transients {
     Buffer<float> scales; ///< It has a row per width, which turns sums into scores. It is on the back end.
 };
 
+/// Returns the smoother that averages autocorrelations among neighbours, for data that was smoothed by `dataFwhmMm`.
+Smoother noisePool(Backend& backend, const Domain& mask, double dataFwhmMm);
+
 /// Searches series of zero mean for boxcars of up to `widths` scans. `pool` averages the neighbours' autocorrelations.
 Transients findTransients(Backend& backend, const Buffer<float>& residuals, const Smoother& pool, int widths);
 

@@ -6,12 +6,13 @@
 // of the first scan and a zero row in the basis: it then adds nothing anywhere.
 namespace boldscope {
 
-/// Projects every series on the columns of `basis`. The first `rank` of them are orthonormal and span the design.
+/// Projects every series on the columns of `basis`. The first `rank` of them are orthonormal and span the design; a
+/// caller that wants only the projections and the mean may give any columns.
 struct FitOls {
     static constexpr const char* name = "least squares";
     In series;
     In basis;         ///< scans × columns
-    In constantShare; ///< 1 × rank: the projections of a constant 1; if absent, the series are not centred
+    In constantShare; ///< 1 × rank: the combination of columns that is a constant 1; if absent, nothing is centred
     int rank = 0;
     float scans = 0; ///< not counting the censored
     float dof = 0;
@@ -29,132 +30,155 @@ struct FitOls {
     Out result() const { return residualSquares; }
 };
 
-/// Autocorrelation of the least-squares residuals at lags 1 to `correlation.rows`.
-struct ResidualCorrelation {
-    static constexpr const char* name = "residual autocorrelation";
+/// Filters and lag products are worked on this many lags at a time.
+constexpr int lagBlock = 12;
+
+/// A causal filter whose taps may differ from scan to scan.
+struct FilterTables {
+    In taps; ///< (order + 1) × scans: row k weighs the scan that lies k earlier
+    /// There is a row for each stretch of `rowPadding` scans. If they all have the same taps and a first tap of 1, it
+    /// holds the other taps, in whole lag blocks, and then a 1. Otherwise it is 0.
+    In steady;
+};
+
+/// The residuals of a fit, which kernels form on their way through a series and never store unless asked.
+struct FitResiduals {
     In series;
-    In basisRows; ///< rank × scans
-    In projections;
-    In correction; ///< optional, (lags + 1)²: from the residuals' autocovariance to the noise's
-    In skipped; ///< optional, for residuals: 2 × voxels, the first and last of scans that are levelled with the rest
-    Out correlation;
-    Out squares; ///< optional: the sum of squares
-    Out weight;  ///< optional: what to pool the voxel with; the correlations are then multiplied by it
+    In basisRows;        ///< optional, columns × scans: the fit is their sum, weighted by the projections
+    In projections;      ///< columns × voxels
+    FilterTables filter; ///< optional: it is applied to the residuals
+    bool centred = false;
 
     void assertValid() const {
-        assert(arePadded(series, projections, skipped, correlation, squares, weight));
-        assert(basisRows.rows == projections.rows);
+        assert(arePadded(series, basisRows, projections, filter.taps) && basisRows.rows == projections.rows);
+        assert(!filter.taps.given() || filter.steady.columns == roundUp(filter.taps.rows - 1, lagBlock) + 1);
     }
-    Index bytes() const { return series.bytes() + correlation.bytes(); }
-    Out result() const { return correlation; }
 };
 
-/// The right-hand side of the whitened normal equations, under each voxel's own autoregressive model.
-struct Whitened {
-    Out filter;      ///< (order + 1) × voxels: 1, −φ₁ … −φₚ
-    Out projections; ///< Qᵀ Σ⁻¹ y
-    Out squares;     ///< yᵀ Σ⁻¹ y
-};
-
-struct ProjectWhitened {
-    static constexpr const char* name = "whiten and project";
-    In series;
-    In basis;
-    In correlation; ///< times `weight`
-    In weight;
-    Whitened out;
+/// Writes residuals. If there are fewer rows for them than scans, the first scans are left out.
+struct Residuals {
+    static constexpr const char* name = "residuals";
+    FitResiduals in;
+    In lagWeight;     ///< optional: each residual gets this much of the one before it
+    In mean;          ///< if given, residuals are in percent of it
+    float length = 0; ///< if not 0, each series is scaled to this Euclidean length
+    Out residuals;    ///< it may be the series itself
 
     void assertValid() const {
-        assert(arePadded(series, correlation, weight, out.filter, out.projections, out.squares));
-        assert(basis.rows == series.rows && out.filter.rows == correlation.rows + 1);
+        in.assertValid();
+        assert(arePadded(lagWeight, mean, residuals) && residuals.rows <= in.series.rows);
     }
-    Index bytes() const { return series.bytes() + out.projections.bytes(); }
-    Out result() const { return out.squares; }
+    Index bytes() const { return in.series.bytes() + residuals.bytes(); }
+    Out result() const { return residuals; }
 };
 
-/// The same for AR(1), by algebra alone, from a least-squares pass over [Q, SQ]; S sums a scan's two neighbours.
-struct ProjectWhitenedAr1 {
-    static constexpr const char* name = "AR(1) moments";
+/// Row k of `products` is Σ e[t] e[t − k] of the residuals e.
+struct LagProducts {
+    static constexpr const char* name = "residual lag products";
+    FitResiduals in;
+    Out products;
+
+    void assertValid() const {
+        in.assertValid();
+        assert(arePadded(products));
+    }
+    Index bytes() const { return in.series.bytes() + in.projections.bytes() + products.bytes(); }
+    Out result() const { return products.slice(0, 1); }
+};
+
+/// Sums the squared residuals of each group of rows.
+struct GroupSquares {
+    static constexpr const char* name = "group variances";
+    FitResiduals in;
+    Indices groups; ///< 1 × rows, and 0 in the padding
+    Out squares;    ///< a row per group
+
+    void assertValid() const {
+        in.assertValid();
+        assert(arePadded(groups, squares) && groups.columns == in.series.rows);
+    }
+    Index bytes() const { return in.series.bytes() + squares.bytes(); }
+    Out result() const { return squares; }
+};
+
+/// Estimates each voxel's AR(1) noise and refits under it, by algebra alone. It follows a least-squares pass over
+/// [B, SB], where S sums a scan's two neighbours, and the orthonormal basis B is turned so that BᵀSB is diagonal.
+struct FitAr1 {
+    static constexpr const char* name = "AR(1) fit";
     In series;
-    In basis;
-    In projections;
+    In projections; ///< on B, and then on SB
     In residualSquares;
     In lagProduct;
-    In lagGram; ///< QᵀSQ / 2
-    In correction;
-    Whitened out;
+    In spectrum;   ///< a row per column of B: its entry of BᵀSB less 2, its first scan and its last
+    In correction; ///< 2 × 2: from the residuals' autocovariance to the noise's
+    Out lagWeight; ///< a, where e[t] + a e[t − 1] is white
+    Out estimates;
+    Out whitenedSquares;
 
-    Index bytes() const { return projections.bytes() + out.projections.bytes(); }
-    Out result() const { return out.squares; }
+    void assertValid() const { assert(projections.rows == 2 * spectrum.rows && estimates.rows == spectrum.rows); }
+    Index bytes() const { return projections.bytes() + estimates.bytes(); }
+    Out result() const { return whitenedSquares; }
 };
 
-/// The side of the square blocks in which normal matrices are factored. Bases are padded to a multiple of it.
-constexpr int solveBlock = 4;
-
-/// Cholesky-factors each voxel's normal matrix QᵀΣ⁻¹Q, and keeps what contrasts of the last columns need.
-struct SolveWhitened {
-    static constexpr const char* name = "whitened solve";
-    Whitened in;
-    In grams;      ///< a row per lag from 1: QᵀDQ in the blocks of its lower triangle; D is the second difference
-    In ends;       ///< row j: for each block of Q's columns, their scan j and then their j-th from the last
-    Out estimates; ///< the last rows of L⁻¹b
-    Out factor;    ///< the matching corner of L, packed, with its diagonal inverted
-    Out residualSquares;
-
-    void assertValid() const {
-        assert(in.projections.rows % solveBlock == 0 && factor.rows == triangle(estimates.rows));
-    }
-    Index bytes() const { return in.projections.bytes() + estimates.bytes() + factor.bytes(); }
-    Out result() const { return residualSquares; }
-};
-
-/// Adds one run's share to the effects and covariances of a contrast's rows.
-struct AddContrast {
+/// Adds one run's share to the effects of a contrast's rows.
+struct AddEffect {
     static constexpr const char* name = "contrast";
     In estimates;
-    In factor; ///< absent for least squares, where it is the identity
-    In residualSquares;
     In mean;    ///< if given, effects are in percent of it
     In offset;  ///< what was subtracted from each series
     In weights; ///< a row per contrast row: a weight per estimate, and then the offset's
-    float dof = 0;
     Out effect;
-    Out covariance; ///< packed lower triangle
 
-    void assertValid() const {
-        assert(weights.columns == estimates.rows + 1 && covariance.rows == triangle(effect.rows));
-    }
-    Index bytes() const { return estimates.bytes() + factor.bytes() + effect.bytes() + covariance.bytes(); }
+    void assertValid() const { assert(weights.columns == estimates.rows + 1 && weights.rows == effect.rows); }
+    Index bytes() const { return estimates.bytes() + effect.bytes(); }
     Out result() const { return effect; }
 };
 
+/// Adds one run's share to the covariances of those effects. Each row's variance is a weighted sum of lag products.
+struct AddCovariance {
+    static constexpr const char* name = "contrast variance";
+    In products;
+    In mean;        ///< if given, effects are in percent of it
+    In lagWeights;  ///< contrast rows × lags
+    In correlation; ///< contrast rows × contrast rows
+    Out covariance; ///< packed lower triangle
+    Out share;      ///< the sum of the variances that this run added
+
+    void assertValid() const {
+        assert(lagWeights.columns == products.rows && covariance.rows == triangle(lagWeights.rows));
+    }
+    Index bytes() const { return products.bytes() + covariance.bytes(); }
+    Out result() const { return covariance; }
+};
+
+/// Does the same for a fit by FitAr1.
+struct AddAr1Covariance {
+    static constexpr const char* name = "AR(1) contrast variance";
+    In lagWeight;
+    In whitenedSquares;
+    In spectrum;
+    In mean;
+    In weights; ///< as for AddEffect
+    float dof = 0;
+    Out covariance;
+
+    void assertValid() const {
+        assert(weights.columns == spectrum.rows + 1 && covariance.rows == triangle(weights.rows));
+    }
+    Index bytes() const { return lagWeight.bytes() + whitenedSquares.bytes() + covariance.bytes(); }
+    Out result() const { return covariance; }
+};
+
+/// Whitens the effects by their covariance. One such component is t, and the mean square of several is F.
 struct Statistic {
     static constexpr const char* name = "t and F";
     In effect;
     In covariance;
-    bool isF = false;
+    Out components; ///< given for F, and only then
     Out statistic;
 
     Index bytes() const { return effect.bytes() + covariance.bytes() + statistic.bytes(); }
     Out result() const { return statistic; }
-};
-
-/// Least-squares residuals. Whitened ones begin at scan `order`, the first that has a full past.
-struct Residuals {
-    static constexpr const char* name = "residuals";
-    In series;
-    In basisRows;
-    In projections;
-    In filter; ///< optional
-    bool centred = true;
-    float length = 0; ///< if not 0, each series is scaled to this Euclidean length
-    Out residuals;
-
-    void assertValid() const {
-        assert(arePadded(series, projections, filter, residuals) && basisRows.rows == projections.rows);
-    }
-    Index bytes() const { return series.bytes() + residuals.bytes(); }
-    Out result() const { return residuals; }
 };
 
 } // namespace boldscope

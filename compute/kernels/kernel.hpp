@@ -14,9 +14,9 @@ template <class... Kernels> using OneOf = std::variant<const Kernels*...>;
 
 /// A kernel is a struct of arguments with a `name`, the least `bytes()` it must move, and its main `result()`.
 using Kernel =
-    OneOf<FitOls, ResidualCorrelation, ProjectWhitened, ProjectWhitenedAr1, SolveWhitened, AddContrast, Statistic,
-          Residuals, VoxelMoments, ScanMoments, ShiftInTime, BoxcarBank, BestBoxcar, BoxcarScales, Smooth, Resample,
-          Shrink, GatherWindows, NeighbourProducts, QuadratureFilter, PhaseGradient, AMatrix, ClassicAMatrix,
-          SignedPermutation, TileShuffles, ShuffledFit, LargestCluster, LargestTfce, StreamRead>;
+    OneOf<FitOls, Residuals, LagProducts, GroupSquares, FitAr1, AddEffect, AddCovariance, AddAr1Covariance, Statistic,
+          PickVoxels, Autocorrelation, VoxelMoments, ScanMoments, ShiftInTime, BoxcarBank, BestBoxcar, BoxcarScales,
+          Smooth, Resample, Shrink, GatherWindows, NeighbourProducts, QuadratureFilter, PhaseGradient, AMatrix,
+          ClassicAMatrix, SignedPermutation, TileShuffles, ShuffledFit, LargestCluster, LargestTfce, StreamRead>;
 
 } // namespace boldscope

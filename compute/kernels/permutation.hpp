@@ -24,27 +24,38 @@ constexpr int shuffleTile = 16;
 struct TileShuffles {
     static constexpr const char* name = "tile shuffles";
     View<const double> shuffled;
+    Index weights = 0; ///< This many values at the end of each design are weights, which lose the shuffle's signs.
     Out tiles;
 
     Index bytes() const { return shuffled.bytes() + tiles.bytes(); }
     Out result() const { return tiles; }
 };
 
-/// The partial correlation of every shuffled design with every voxel: signed for one tested column, and the root of
-/// partial R² for several. A design is orthonormal columns, the tested ones first.
+/// How the columns of a shuffled design make a statistic. With d their products with a voxel's residuals, it is
+/// √Σ d² over the tested columns, or d itself of a single one, over √(total − Σ d² of the nuisance + Σ d² of the
+/// surplus). With orthonormal columns, no surplus and a total of 1, that is the partial correlation.
+struct ShuffledColumns {
+    int tested = 1;
+    int nuisance = 0;
+    int surplus = 0;
+    bool weighted = false; ///< If so, a last column weighs the squared residuals to give the total.
+
+    BOLDSCOPE_SHARED int count() const { return tested + nuisance + surplus + (weighted ? 1 : 0); }
+};
+
+/// The statistic of every shuffled design in every voxel.
 struct ShuffledFit {
     static constexpr const char* name = "shuffled fits";
     In residuals; ///< of the nuisance model, unit length, and 0 in the padding
     In tiles;
-    int tested = 1;
-    int nuisance = 0;
+    ShuffledColumns columns;
     bool twoSided = false;
     Out maxima; ///< 1 × (16 × tiles), zeroed; or else
     Out maps;   ///< (16 × tiles) × voxels
 
     void assertValid() const {
         assert(arePadded(residuals, maps) && maxima.given() != maps.given());
-        assert(tiles.columns == (tested + nuisance) * residuals.rows * shuffleTile);
+        assert(tiles.columns == columns.count() * residuals.rows * shuffleTile);
     }
     Index bytes() const { return residuals.bytes() + maps.bytes(); }
     Out result() const { return maps.given() ? maps : maxima; }

@@ -45,6 +45,31 @@ struct ShiftInTime {
     Out result() const { return shifted; }
 };
 
+/// Copies the series of some voxels.
+struct PickVoxels {
+    static constexpr const char* name = "voxel sample";
+    In series;
+    Indices voxels; ///< one row, and 0 in the padding
+    Out picked;
+
+    void assertValid() const { assert(arePadded(voxels, picked) && voxels.columns == picked.columns); }
+    Index bytes() const { return 2 * picked.bytes(); }
+    Out result() const { return picked; }
+};
+
+/// The autocorrelation of series whose mean is 0, at lags 1 to `correlation.rows`.
+struct Autocorrelation {
+    static constexpr const char* name = "autocorrelation";
+    In series;
+    In skipped; ///< optional, 2 × voxels: the first and last of some scans that are levelled with the rest
+    Out correlation;
+    Out squares;
+
+    void assertValid() const { assert(arePadded(series, skipped, correlation, squares)); }
+    Index bytes() const { return series.bytes() + correlation.bytes(); }
+    Out result() const { return correlation; }
+};
+
 /// bank[row][t × widths + w − 1] = (x[t − w + 1] + … + x[t]) / √w. Here each row is one signal.
 struct BoxcarBank {
     static constexpr const char* name = "boxcar bank";

@@ -71,13 +71,14 @@ struct GatherWindows {
     Out result() const { return windows; }
 };
 
-/// The dot product of each series with those of its next voxels along x, y and z.
+/// The dot product of each series with those of some other voxels.
 struct NeighbourProducts {
-    static constexpr const char* name = "smoothness";
+    static constexpr const char* name = "neighbour products";
     In series;
-    Indices neighbours; ///< 3 × voxels
+    Indices neighbours; ///< a row per direction, and a column per voxel
     Out products;
 
+    void assertValid() const { assert(neighbours.rows == products.rows && neighbours.columns == series.columns); }
     Index bytes() const { return series.bytes(); }
     Out result() const { return products; }
 };

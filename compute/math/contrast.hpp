@@ -4,43 +4,44 @@
 
 namespace boldscope::math {
 
-BOLDSCOPE_SHARED VoxelWork workOf(const AddContrast& k) {
-    return {k.effect.columns, rowsOf(k.effect) * rowsOf(k.estimates)};
+/// Returns Σ weights[i] · values[i] of one voxel.
+template <class F> BOLDSCOPE_SHARED F weightedSum(const float* weights, In values, Index voxel) {
+    F sum(0.F);
+    BOLDSCOPE_OVERLAP
+    for (int i = 0; i < rowsOf(values); ++i) sum = F(weights[i]) * at<F>(values, i, voxel) + sum;
+    return sum;
 }
 
-/// With u = L⁻¹w, the effect is u · L⁻¹b and the covariance of two rows is s² u · u′.
-template <class F> BOLDSCOPE_SHARED void apply(const AddContrast& k, Index voxel, Scratch<F> scratch) {
-    const int count = rowsOf(k.estimates);
-    const F scale = k.mean.given() ? F(100.F) / max(at<F>(k.mean, 0, voxel), F(1e-12F)) : F(1.F);
-    const F variance = at<F>(k.residualSquares, 0, voxel) / F(k.dof) * scale * scale;
+BOLDSCOPE_SHARED VoxelWork workOf(const AddEffect& k) { return {k.effect.columns, 0}; }
+
+template <class F> BOLDSCOPE_SHARED void apply(const AddEffect& k, Index voxel, Scratch<F> /*unused*/) {
+    const F scale = percentScale<F>(k.mean, voxel);
     for (int row = 0; row < k.effect.rows; ++row) {
-        const Scratch<F> u = scratch.from(row * count);
         const float* weights = k.weights.row(row);
-        F effect = F(weights[count]) * at<F>(k.offset, 0, voxel);
-        for (int i = 0; i < count; ++i) {
-            F value(weights[i]);
-            if (k.factor.given()) {
-                for (int j = 0; j < i; ++j) value = value - at<F>(k.factor, triangle(i) + j, voxel) * u[j];
-                value = value * at<F>(k.factor, triangle(i) + i, voxel);
-            }
-            u.set(i, value);
-            effect = value * at<F>(k.estimates, i, voxel) + effect;
-        }
-        put(k.effect, row, voxel, at<F>(k.effect, row, voxel) + scale * effect);
-        for (int other = 0; other <= row; ++other) {
-            F product(0.F);
-            for (int i = 0; i < count; ++i) product = u[i] * scratch[other * count + i] + product;
-            const Index entry = triangle(row) + other;
-            put(k.covariance, entry, voxel, at<F>(k.covariance, entry, voxel) + variance * product);
-        }
+        const F effect =
+            F(weights[k.estimates.rows]) * at<F>(k.offset, 0, voxel) + weightedSum<F>(weights, k.estimates, voxel);
+        addTo(k.effect, row, voxel, scale * effect);
     }
+}
+
+BOLDSCOPE_SHARED VoxelWork workOf(const AddCovariance& k) { return {k.covariance.columns, rowsOf(k.lagWeights)}; }
+
+template <class F> BOLDSCOPE_SHARED void apply(const AddCovariance& k, Index voxel, Scratch<F> spreads) {
+    const F scale = percentScale<F>(k.mean, voxel);
+    for (int row = 0; row < k.lagWeights.rows; ++row) {
+        spreads.set(row, scale * sqrt(max(weightedSum<F>(k.lagWeights.row(row), k.products, voxel), F(0.F))));
+        for (int other = 0; other <= row; ++other)
+            addTo(k.covariance, triangle(row) + other, voxel,
+                  F(k.correlation.row(row)[other]) * spreads[row] * spreads[other]);
+    }
+    put(k.share, 0, voxel, sumOfSquares(spreads, rowsOf(k.lagWeights)));
 }
 
 BOLDSCOPE_SHARED VoxelWork workOf(const Statistic& k) {
     return {k.effect.columns, rowsOf(k.covariance) + rowsOf(k.effect)};
 }
 
-/// Whitens the effects by their covariance's Cholesky factor: one of them is t, and their mean square is F.
+/// Factors the covariance row by row (Cholesky), and solves for the effects on the way.
 template <class F> BOLDSCOPE_SHARED void apply(const Statistic& k, Index voxel, Scratch<F> lower) {
     const int count = rowsOf(k.effect);
     const Scratch<F> whitened = lower.from(rowsOf(k.covariance));
@@ -55,8 +56,10 @@ template <class F> BOLDSCOPE_SHARED void apply(const Statistic& k, Index voxel, 
             if (column < row) effect = effect - own[column] * whitened[column];
         }
         whitened.set(row, effect * own[row]);
+        if (k.components.given()) put(k.components, row, voxel, whitened[row]);
     }
-    put(k.statistic, 0, voxel, k.isF ? sumOfSquares(whitened, count) / F(static_cast<float>(count)) : whitened[0]);
+    put(k.statistic, 0, voxel,
+        k.components.given() ? sumOfSquares(whitened, count) / F(static_cast<float>(count)) : whitened[0]);
 }
 
 } // namespace boldscope::math

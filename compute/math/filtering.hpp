@@ -13,52 +13,47 @@ BOLDSCOPE_SHARED int inBlocks(Index count) { return static_cast<int>(roundUp(cou
 constexpr int stretchScans = rowPadding;
 BOLDSCOPE_SHARED int inStretches(Index scans) { return static_cast<int>(roundUp(scans, stretchScans)); }
 
-/// Keeps the `history` values that follow a stretch, as the start of the next window.
+/// Keeps the `history` values that follow a stretch, as the start of the next window. `history` is a multiple of 4.
 template <class F> BOLDSCOPE_SHARED void slide(Scratch<F> window, int history) {
-    for (int first = 0; first < history; first += filterBlock) {
+    for (int first = 0; first < history; first += 4) {
         BOLDSCOPE_UNROLL
-        for (int i = 0; i < filterBlock; ++i) window.set(first + i, window[first + i + stretchScans]);
+        for (int i = 0; i < 4; ++i) window.set(first + i, window[first + i + stretchScans]);
     }
 }
 
-/// Taps that are read from `last` downwards.
-template <class F> struct Reversed {
-    Scratch<F> last;
-    BOLDSCOPE_SHARED F operator[](int index) const { return last[-index]; }
-};
+/// sums[i] += Σₖ taps[k] · signal[k + i]. Each value of the signal is loaded once.
+template <class F, int Outputs, int Count>
+BOLDSCOPE_SHARED void addCorrelation(Registers<F, Outputs>& sums, const Registers<F, Count>& taps, Scratch<F> signal) {
+    BOLDSCOPE_UNROLL
+    for (int place = 0; place < Outputs + Count - 1; ++place) {
+        const F value = signal[place];
+        BOLDSCOPE_UNROLL
+        for (int k = 0; k < Count; ++k) {
+            if (place >= k && place - k < Outputs) sums[place - k] = taps[k] * value + sums[place - k];
+        }
+    }
+}
 
 /// out[i] = Σₖ taps[k] · signal[k + i]. `count` is a multiple of the block, and signal has count + 7 values.
-template <class F, class Taps>
-BOLDSCOPE_SHARED Registers<F, filterBlock> correlate(Taps taps, int count, Scratch<F> signal) {
+template <class F> BOLDSCOPE_SHARED Registers<F, filterBlock> correlate(Scratch<F> taps, int count, Scratch<F> signal) {
     Registers<F, filterBlock> sums;
     for (int first = 0; first < count; first += filterBlock) {
-        F window[2 * filterBlock - 1];
+        Registers<F, filterBlock> block;
         BOLDSCOPE_UNROLL
-        for (int i = 0; i < 2 * filterBlock - 1; ++i) window[i] = signal[first + i];
-        BOLDSCOPE_UNROLL
-        for (int k = 0; k < filterBlock; ++k) {
-            const F tap = taps[first + k];
-            BOLDSCOPE_UNROLL
-            for (int i = 0; i < filterBlock; ++i) sums[i] = tap * window[k + i] + sums[i];
-        }
+        for (int k = 0; k < filterBlock; ++k) block[k] = taps[first + k];
+        addCorrelation(sums, block, signal.from(first));
     }
     return sums;
 }
 
 /// Correlates a whole signal. `out` may be `signal` itself, or start before it.
-template <class F, class Taps>
-BOLDSCOPE_SHARED void correlate(Taps taps, int count, Scratch<F> signal, Scratch<F> out, int outputs) {
+template <class F>
+BOLDSCOPE_SHARED void correlate(Scratch<F> taps, int count, Scratch<F> signal, Scratch<F> out, int outputs) {
     for (int first = 0; first < outputs; first += filterBlock) {
         const auto sums = correlate(taps, count, signal.from(first));
         BOLDSCOPE_UNROLL
         for (int i = 0; i < filterBlock; ++i) out.set(first + i, sums[i]);
     }
-}
-
-/// Applies a causal filter to the stretch that follows `taps` values of history. The result replaces the window's
-/// start.
-template <class F> BOLDSCOPE_SHARED void filterStretch(Scratch<F> filter, int taps, Scratch<F> window) {
-    correlate(Reversed<F>{filter.from(taps - 1)}, taps, window.from(1), window, stretchScans);
 }
 
 template <class F> BOLDSCOPE_SHARED F sumOfSquares(Scratch<F> values, int count) {

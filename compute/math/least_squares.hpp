@@ -53,19 +53,31 @@ template <class F> BOLDSCOPE_SHARED F offsetOf(In series, Index voxel, bool cent
     return centred ? at<F>(series, 0, voxel) : F(0.F);
 }
 
-/// Copies the stretch from scan `first` on, less the offset. Past the series' end it is 0.
-template <class F> BOLDSCOPE_SHARED void loadStretch(In series, Index voxel, F offset, int first, Scratch<F> out) {
+/// Returns the factor that turns a voxel's values into percent of its mean, or 1 if no mean is given.
+template <class F> BOLDSCOPE_SHARED F percentScale(In mean, Index voxel) {
+    return mean.given() ? F(100.F) / max(at<F>(mean, 0, voxel), F(1e-12F)) : F(1.F);
+}
+
+/// Loads `Count` scans, so that all loads are under way before the first is needed. `beyond` follows the last scan.
+template <int Count, class F>
+BOLDSCOPE_SHARED Registers<F, Count> loadScans(In series, Index voxel, int first, F beyond) {
     const float* next = series.row(first) + voxel;
     const int count = rowsOf(series) - first;
-    Registers<F, stretchScans> values; // so that all loads are under way before the first is needed
+    Registers<F, Count> values;
     BOLDSCOPE_UNROLL
-    for (int i = 0; i < stretchScans; ++i, next += series.stride) {
+    for (int i = 0; i < Count; ++i, next += series.stride) {
 #ifndef __CUDACC__
         // Scans lie pages apart, where the processor's own prefetcher does not look.
         __builtin_prefetch(next + rowPadding, 0, 2);
 #endif
-        values[i] = i < count ? loadOnce<F>(next) : offset;
+        values[i] = i < count ? loadOnce<F>(next) : beyond;
     }
+    return values;
+}
+
+/// Copies the stretch from scan `first` on, less the offset. Past the series' end it is 0.
+template <class F> BOLDSCOPE_SHARED void loadStretch(In series, Index voxel, F offset, int first, Scratch<F> out) {
+    const auto values = loadScans<stretchScans>(series, voxel, first, offset);
     BOLDSCOPE_UNROLL
     for (int i = 0; i < stretchScans; ++i) out.set(i, values[i] - offset);
 }
@@ -85,52 +97,6 @@ template <class F, class Take> BOLDSCOPE_SHARED void project(Scratch<F> signal, 
         for (int i = 0; i < filterBlock; ++i) {
             if (first + i < basis.columns) take(first + i, sums[i]);
         }
-    }
-}
-
-/// Subtracts the fit from the stretch that starts at scan `start`. The basis's padding keeps what is past the end 0.
-template <class F>
-BOLDSCOPE_SHARED void subtractFit(Scratch<F> stretch, int start, In basisRows, Scratch<F> projections) {
-    for (int first = 0; first < stretchScans && basisRows.given(); first += filterBlock) {
-        Registers<F, filterBlock> fitted;
-        const float* row = basisRows.data + start + first;
-        BOLDSCOPE_OVERLAP
-        for (int column = 0; column < rowsOf(basisRows); ++column, row += basisRows.stride)
-            fitted.addScaled(projections[column], row);
-        BOLDSCOPE_UNROLL
-        for (int i = 0; i < filterBlock; ++i) stretch.set(first + i, stretch[first + i] - fitted[i]);
-    }
-}
-
-BOLDSCOPE_SHARED VoxelWork workOf(const Residuals& k) {
-    return {k.series.columns, 2 * inBlocks(k.filter.rows) + stretchScans + rowsOf(k.projections)};
-}
-
-template <class F> BOLDSCOPE_SHARED void apply(const Residuals& k, Index voxel, Scratch<F> filter) {
-    const int taps = inBlocks(k.filter.rows);
-    const Scratch<F> window = filter.from(taps);
-    const Scratch<F> projections = window.from(taps + stretchScans);
-    filter.clear(0, 2 * taps);
-    filter.fill(k.filter, voxel);
-    projections.fill(k.projections, voxel);
-    const F offset = offsetOf<F>(k.series, voxel, k.centred);
-    const int lost = rowsOf(k.series) - rowsOf(k.residuals);
-    F squares(0.F);
-    for (int first = 0; first < k.series.rows; first += stretchScans) {
-        loadStretch(k.series, voxel, offset, first, window.from(taps));
-        subtractFit(window.from(taps), first, k.basisRows, projections);
-        if (k.filter.given()) filterStretch(filter, taps, window);
-        for (int scan = first < lost ? lost : first; scan < first + stretchScans && scan < k.series.rows; ++scan) {
-            squares = window[scan - first] * window[scan - first] + squares;
-            put(k.residuals, scan - lost, voxel, window[scan - first]);
-        }
-        slide(window, taps);
-    }
-    const F scale = tStatistic(F(k.length), squares);
-    for (int first = 0; first < k.residuals.rows && k.length > 0; first += stretchScans) {
-        loadStretch(k.residuals, voxel, F(0.F), first, window);
-        for (int i = 0; i < stretchScans && first + i < k.residuals.rows; ++i)
-            put(k.residuals, first + i, voxel, scale * window[i]);
     }
 }
 

@@ -12,6 +12,7 @@ namespace boldscope::math {
 template <class F> struct Number {
     static constexpr int lanes = F::size;
     static constexpr int scratchStride = lanes;
+    static constexpr int scansInRegisters = lanes == 16 ? 16 : 8; // only AVX-512 has 32 registers
     BOLDSCOPE_SHARED static F load(const float* from) { return F::load_unaligned(from); }
     BOLDSCOPE_SHARED static void store(float* to, F value) { value.store_unaligned(to); }
 };
@@ -19,6 +20,7 @@ template <class F> struct Number {
 template <> struct Number<float> {
     static constexpr int lanes = 1;
     static constexpr int scratchStride = 32; // a warp's working memory is interleaved
+    static constexpr int scansInRegisters = 32;
     BOLDSCOPE_SHARED static float load(const float* from) { return *from; }
     BOLDSCOPE_SHARED static void store(float* to, float value) { *to = value; }
 };
@@ -64,6 +66,9 @@ template <class F> BOLDSCOPE_SHARED F loadOnce(const float* from) {
 template <class F> BOLDSCOPE_SHARED F at(In values, Index row, Index voxel) { return load<F>(values.row(row) + voxel); }
 template <class F> BOLDSCOPE_SHARED void put(Out values, Index row, Index voxel, F value) {
     Number<F>::store(values.row(row) + voxel, value);
+}
+template <class F> BOLDSCOPE_SHARED void addTo(Out values, Index row, Index voxel, F value) {
+    put(values, row, voxel, at<F>(values, row, voxel) + value);
 }
 
 template <class F> BOLDSCOPE_SHARED F gather(const float* from, const int* indices) {

@@ -11,25 +11,32 @@ BOLDSCOPE_SHARED double shuffledValue(const double* group, const int* order, con
 
 BOLDSCOPE_SHARED float tiledValue(const TileShuffles& k, Index tile, Index entry) {
     const Index shuffle = tile * shuffleTile + entry % shuffleTile;
-    return shuffle < k.shuffled.rows ? static_cast<float>(k.shuffled.row(shuffle)[entry / shuffleTile]) : 0.F;
+    const Index place = entry / shuffleTile;
+    const float value = shuffle < k.shuffled.rows ? static_cast<float>(k.shuffled.row(shuffle)[place]) : 0.F;
+    return place < k.shuffled.columns - k.weights ? value : abs(value);
 }
 
-/// The partial correlations of one tile of shuffles. `dots(column)` multiplies that column of them with the voxel.
+/// The statistics of one tile of shuffles. `dots(column, of)` multiplies that column of them with `of(residuals)`.
 template <class F, class Dots>
-BOLDSCOPE_SHARED Registers<F, shuffleTile> partialCorrelations(const ShuffledFit& k, const Dots& dots) {
+BOLDSCOPE_SHARED Registers<F, shuffleTile> partialCorrelations(ShuffledColumns columns, const Dots& dots) {
     Registers<F, shuffleTile> tested;
     Registers<F, shuffleTile> nuisance;
-    for (int column = 0; column < k.tested + k.nuisance; ++column) {
-        const Registers<F, shuffleTile> dot = dots(column);
+    const int firstSurplus = columns.tested + columns.nuisance;
+    for (int column = 0; column < firstSurplus + columns.surplus; ++column) {
+        const Registers<F, shuffleTile> dot = dots(column, [](F value) { return value; });
+        const F sign(column < firstSurplus ? 1.F : -1.F);
         BOLDSCOPE_UNROLL
         for (int i = 0; i < shuffleTile; ++i) {
-            if (column >= k.tested) nuisance[i] += dot[i] * dot[i];
-            else tested[i] += k.tested == 1 ? dot[i] : dot[i] * dot[i];
+            if (column >= columns.tested) nuisance[i] += sign * dot[i] * dot[i];
+            else tested[i] += columns.tested == 1 ? dot[i] : dot[i] * dot[i];
         }
     }
+    Registers<F, shuffleTile> total;
+    if (columns.weighted) total = dots(columns.count() - 1, [](F value) { return value * value; });
     BOLDSCOPE_UNROLL
     for (int i = 0; i < shuffleTile; ++i) {
-        tested[i] = (k.tested == 1 ? tested[i] : sqrt(tested[i])) * inverseSqrt(max(F(1.F) - nuisance[i], F(1e-7F)));
+        const F rest = (columns.weighted ? total[i] : F(1.F)) - nuisance[i];
+        tested[i] = (columns.tested == 1 ? tested[i] : sqrt(tested[i])) * inverseSqrt(max(rest, F(1e-7F)));
     }
     return tested;
 }

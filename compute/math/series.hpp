@@ -1,7 +1,6 @@
 #pragma once
 
 #include "compute/kernels/series.hpp"
-#include "compute/kernels/spatial.hpp"
 #include "compute/math/least_squares.hpp"
 
 namespace boldscope::math {
@@ -66,19 +65,20 @@ template <class F> BOLDSCOPE_SHARED void apply(const ShiftInTime& k, Index voxel
     }
 }
 
-BOLDSCOPE_SHARED VoxelWork workOf(const NeighbourProducts& k) { return {k.series.columns, 0}; }
+BOLDSCOPE_SHARED VoxelWork workOf(const PickVoxels& k) { return {k.picked.columns, 0}; }
 
-template <class F> BOLDSCOPE_SHARED void apply(const NeighbourProducts& k, Index voxel, Scratch<F> /*unused*/) {
-    Registers<F, 3> sums;
-    for (int scan = 0; scan < k.series.rows; ++scan) {
-        const F own = at<F>(k.series, scan, voxel);
+template <class F> BOLDSCOPE_SHARED void apply(const PickVoxels& k, Index voxel, Scratch<F> /*unused*/) {
+    for (int first = 0; first < k.series.rows; first += stretchScans) {
+        Registers<F, stretchScans> values; // so that all loads are under way before the first is stored
         BOLDSCOPE_UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            sums[axis] = own * gather<F>(k.series.row(scan), k.neighbours.row(axis) + voxel) + sums[axis];
+        for (int i = 0; i < stretchScans; ++i) {
+            if (first + i < k.series.rows) values[i] = gather<F>(k.series.row(first + i), k.voxels.data + voxel);
+        }
+        BOLDSCOPE_UNROLL
+        for (int i = 0; i < stretchScans; ++i) {
+            if (first + i < k.series.rows) put(k.picked, first + i, voxel, values[i]);
         }
     }
-    BOLDSCOPE_UNROLL
-    for (int axis = 0; axis < 3; ++axis) put(k.products, axis, voxel, sums[axis]);
 }
 
 } // namespace boldscope::math

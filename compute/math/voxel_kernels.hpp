@@ -2,9 +2,9 @@
 
 #include "compute/math/autoregression.hpp"
 #include "compute/math/boxcar.hpp"
-#include "compute/math/cholesky.hpp"
 #include "compute/math/contrast.hpp"
 #include "compute/math/phase.hpp"
+#include "compute/math/residuals.hpp"
 #include "compute/math/series.hpp"
 
 namespace boldscope::math {

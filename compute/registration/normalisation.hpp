@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/glm/glm.hpp"
+#include "compute/glm/contrast.hpp"
 #include "compute/space/domain.hpp"
 
 namespace boldscope {
@@ -14,12 +14,15 @@ public:
 
     /// Returns the share of the run's mask, by volume, that the result covers.
     double coverage() const { return coverage_; }
-    /// Resamples a map. A t map is formed anew from its resampled effect and variance.
-    StatMap resample(const StatMap& map) const;
-    /// Resamples residuals, and scales each series of the result to unit length.
-    Buffer<float> resampleResiduals(Backend& backend, const Buffer<float>& residuals) const;
+    /// Resamples the map of a contrast, given its `ContrastNoise::residuals`. Averaging neighbours takes out the noise
+    /// that they do not share, so the variances are those that interpolating the residuals would give.
+    StatMap resample(Backend& backend, const StatMap& map, const Buffer<float>& residuals) const;
+    /// Resamples each row of series.
+    Buffer<float> resample(Backend& backend, const Buffer<float>& series) const;
     /// Returns the size of its tables on the host.
-    Index bytes() const { return domain.size() * Index{sizeof(int) + sizeof(Corners)}; }
+    Index bytes() const {
+        return domain.size() * Index{sizeof(int) + sizeof(Corners)} + native_.size() * Index{sizeof(int)};
+    }
 
     Domain domain; ///< These are the template's voxels that the results have values for.
 
@@ -30,7 +33,11 @@ private:
         std::array<float, 8> weights;
     };
     void interpolate(const float* from, float* to) const;
+    /// Returns the variance of each interpolated value, where the run's voxels have these standard deviations and
+    /// correlate as the products of their residuals say.
+    std::vector<float> variances(const std::vector<float>& spreads, const Buffer<float>& products) const;
 
+    Domain native_;
     std::vector<Corners> corners_;
     double coverage_ = 0;
 };

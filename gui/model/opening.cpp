@@ -70,7 +70,9 @@ void openSaved(Session& session, const Path& file) {
     // This waits for the analysis, whose success would otherwise clear the warning.
     session.tasks.runWithExecutor([&session, saved](Executor&, const Monitor&) {
         return [&session, changes = saved.changes()] {
-            if (!changes.empty()) Q_EMIT session.messages.problem(text(changes[0]), "");
+            QStringList sentences;
+            for (const std::string& change : changes) sentences << text(change);
+            if (!sentences.empty()) Q_EMIT session.messages.problem(sentences.mid(0, 3).join(". "), "");
         };
     });
 }

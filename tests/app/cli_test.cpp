@@ -79,12 +79,24 @@ TEST_F(Workspace, AnAnalysisThatVersionOneSavedOpensWholeAndReplays) {
     EXPECT_EQ(readManifest(saved).changes().back(), sidecar + " is new since the analysis was saved");
 }
 
+TEST_F(Workspace, AnAnalysisSavedWithTheOldNoiseModelIsRefittedAndSaysSo) {
+    const std::string run = writeRun();
+    const std::string saved = write(
+        "old.json",
+        R"({"format_version": 1, "command": "analyze", "inputs": ["sub-01_task-a_bold.nii"], "settings": {"noise": "auto"}})");
+    const Outcome replayed = cli({"analyze", "--settings", saved, "--out", path("again")});
+    EXPECT_EQ(replayed.status, 0);
+    EXPECT_TRUE(mentions(replayed.errors, "refitted"));
+    EXPECT_TRUE(haveSameMaps(*fresh(readManifest(saved).settings), *fresh(settingsOf({run}))));
+    EXPECT_TRUE(readManifest(path("again/analysis.json")).changes().empty());
+}
+
 TEST(Manifest, FormatVersionOneOpensAndLaterOnesAreNamed) {
     const std::string text =
         R"({"format_version": 1, "command": "group", "inputs": ["a.nii"], "settings": {"seed": 7, "split": null, "contrast": ["c=mean"]}})";
     EXPECT_EQ(parseManifest(text, "/data").settings,
               settingsOf({"/data/a.nii"}, {{"contrast", "c=mean"}, {"seed", "7"}}, "group"));
-    EXPECT_ANY_THROW(parseManifest(R"({"format_version": 2})", "/data"));
+    EXPECT_ANY_THROW(parseManifest(R"({"format_version": 3})", "/data"));
     const std::string damaged = R"({"files": [{"path": "a", "relative": "a", "bytes": 1, "crc32": 2e29}], )";
     EXPECT_ANY_THROW(parseManifest(damaged + text.substr(1), "/data"));
 }

@@ -192,6 +192,10 @@ protected:
             with(base, {{"permutations", "20"}, {"threshold", "perm-mass:0.1"}, {"cluster-p", "0.05"}});
         const Settings searching = settingsOf({run_}, {{"backend", "cpu"}}, "transients");
         const Settings group = settingsOf({run_}, {{"backend", "cpu"}}, "group");
+        std::string members = "family\n";
+        for (int row = 0; row < 60; ++row) members += fmt::format("{}\n", row / 12);
+        const Settings families = with(group, {{"covariates", write("families.tsv", members)}, {"covariate-columns", "none"},
+                                               {"permutations", "20"}, {"threshold", "perm-voxel:0.1"}});
         const Settings map = settingsOf(
             {volume},
             {{"backend", "cpu"}, {"stat", "t"}, {"dof", "9"}, {"smoothness", "30"}, {"threshold", "rft:0.05"}},
@@ -233,6 +237,8 @@ protected:
                 {"split", "20", with(group, {{"test", "two-sample"}}), refit},
                 {"covariates", table, group, refit},
                 {"covariate-columns", "u", with(group, {{"covariates", table}}), refit},
+                {"blocks", "family", families, "design model contrast permute threshold"},
+                {"variances", "equal", with(group, {{"test", "two-sample"}, {"split", "20"}}), "model contrast threshold"},
                 {"contrast", "d=tap-look", base, "model contrast threshold"},
                 {"f-contrast", "f=tap;look", base, "model contrast threshold"},
                 {"threshold", "perm-mass:0.2", permuted, "threshold"},
@@ -303,6 +309,16 @@ TEST_F(Reuse, AChangedSidecarOrEventsFileDoesNotRealignAgain) {
         files_.at(name)(1);
         EXPECT_FALSE(labelsThatRan(*analyse(executor, {plain()})).contains("realign")) << name;
     }
+}
+
+TEST_F(Reuse, ANewContrastNeedsNoRefitHoweverManyConditionsThereAre) {
+    std::string events = "onset,duration,trial_type\n";
+    for (int trial = 0; trial < 27; ++trial) events += fmt::format("{},1,c{}\n", 4 * trial, trial);
+    const Settings settings = with(plain(), {{"event-table", events}, {"contrast", "a=c0"}});
+    Executor executor(Budget::forThisMachine());
+    analyse(executor, {settings});
+    EXPECT_EQ(labelsThatRan(*analyse(executor, {with(settings, {{"contrast", "b=c26-c3"}})})),
+              (std::set<std::string>{"model", "contrast", "threshold"}));
 }
 
 TEST_F(Reuse, ASingleUseExecutorWorksInPlaceAndIsRightASecondTime) {

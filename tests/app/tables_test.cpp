@@ -83,6 +83,20 @@ TEST_F(Workspace, FeatsDesignComesWithItsContrastsAndCutoff) {
     EXPECT_EQ(file.featCutoffSeconds, 90);
 }
 
+TEST_F(Workspace, FeatsFTestsAndBlocksAreReadBesideItsDesign) {
+    const std::string design = write("design.mat", "/Matrix\n1 0 1\n0 1 2\n0 1 4\n");
+    write("design.con", "/Matrix\n1 0 0\n0 0 1\n1 -1 0\n");
+    write("design.fts", "/NumWaves 3\r\n/NumContrasts 1\r\n\r\n/Matrix\r\n1 0 1\r\n");
+    write("design.grp", "/NumWaves\t1\n/NumPoints\t3\n\n/Matrix\n1\n2\n2\n");
+    const Contrast joined = readDesignFile(unrecorded, design).contrasts.at(3);
+    EXPECT_TRUE(joined.isF);
+    EXPECT_EQ(joined.rows, (Matrix{{1, 0}, {1, -1}}));
+    EXPECT_EQ(readBlocksBeside(unrecorded, design, 3), (std::vector{1.0, 2.0, 2.0}));
+    EXPECT_TRUE(mentions(refusal([&] { readBlocksBeside(unrecorded, design, 4); }), "design.grp: has 3 rows"));
+    write("design.fts", "/Matrix\n1 1\n");
+    EXPECT_TRUE(mentions(refusal([&] { readDesignFile(unrecorded, design); }), "2 marks per F test for 3 contrasts"));
+}
+
 TEST_F(Workspace, ContrastsTakeAnyNamesAndRefuseWhatIsUnclear) {
     const std::vector<std::string> names{"left hand", "2-back", "顔", "1", "go", "no", "no-go"};
     const auto weightsOf = [&](const std::string& text) {

@@ -33,6 +33,10 @@ Design designOf(const Matrix& columns, int tasks) {
     return design;
 }
 
+ContrastWeights weightsIn(const Design& design, const Contrast& contrast) {
+    return weightsOf({design}, {basisOf(design)}, {contrast})[0];
+}
+
 INSTANTIATE_TEST_SUITE_P(On, EveryBackend, testing::ValuesIn(backendNames()), [](const auto& named) {
     std::string name = named.param;
     std::erase(name, '-');

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/core/error.hpp"
-#include "compute/glm/glm.hpp"
+#include "compute/glm/contrast.hpp"
 #include "tests/reference/textbook.hpp"
 
 #include <gtest/gtest.h>
@@ -34,5 +34,9 @@ inline reference::Size sizeOf(Shape shape) { return {shape.x, shape.y, shape.z};
 
 /// Columns c0, c1, …, of which the first `tasks` are conditions; and a constant.
 Design designOf(const Matrix& columns, int tasks);
+/// Returns the weights of a contrast in a single run.
+ContrastWeights weightsIn(const Design& design, const Contrast& contrast);
+/// Returns the t contrast of one column.
+inline Contrast columnNamed(const std::string& name) { return {name, false, {name}, Matrix::Ones(1, 1)}; }
 
 } // namespace boldscope

@@ -12,17 +12,23 @@ struct Fitted {
     StatMap f;
 };
 
+constexpr NoiseModel ar1{.kind = NoiseKind::Ar1, .order = 1};
+
 Fitted fitRuns(Backend& backend, const std::vector<Design>& designs, const std::vector<Buffer<float>>& series,
-               NoiseModel noise, const Smoother* pool = nullptr) {
-    const Model model = modelOf(designs, {difference, either});
+               NoiseModel noise) {
     Fitted fitted;
-    for (std::size_t run = 0; run < designs.size(); ++run)
-        fitted.fits.push_back(Fitter(backend, model.bases[run], noise).fit(series[run], pool));
-    for (const bool isF : {false, true}) {
-        const ContrastEvaluator evaluator(backend, fitted.fits, model.weights[isF ? 1 : 0]);
-        (isF ? fitted.f : fitted.t) = evaluator.download("", evaluator.evaluate(fitted.fits, false));
+    std::vector<Basis> bases;
+    for (std::size_t run = 0; run < designs.size(); ++run) {
+        bases.push_back(basisOf(designs[run]));
+        fitted.fits.push_back(Fitter(backend, bases[run], noise).fit(series[run]));
     }
+    for (const ContrastWeights& weights : weightsOf(designs, bases, {difference, either}))
+        (weights.isF ? fitted.f : fitted.t) = evaluateContrast(backend, fitted.fits, weights, false).download(backend, "");
     return fitted;
+}
+
+Matrix ar1Covariance(double lagWeight, int scans) {
+    return reference::autoregressiveCovariance(Eigen::Vector2d(1, lagWeight), scans);
 }
 
 void expectMatch(const Fitted& fitted, Index voxel, const Matrix& design, const Vector& series,
@@ -71,53 +77,16 @@ TEST_P(EveryBackend, LeastSquaresMatchesOnWideImages) {
     }
 }
 
-TEST_P(EveryBackend, WhitenedFitsAreExactGeneralisedLeastSquares) {
-    for (const auto [scans, regressors, order] :
-         {std::array{61, 2, 1}, {89, 19, 1}, {101, 6, 3}, {163, 45, 12}, {127, 3, 17}, {192, 3, 41}}) {
+TEST_P(EveryBackend, Ar1IsExactGeneralisedLeastSquares) {
+    for (const auto [scans, regressors] : {std::array{61, 2}, {89, 19}, {163, 45}}) {
         const Design design = designOf(normal(scans, regressors), 2);
         const Matrix series = coloured(normal(scans, 35));
-        const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, {order, false});
-        const Matrix filters = get(fitted.fits[0].filter);
+        const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, ar1);
+        const Matrix lagWeights = get(fitted.fits[0].ar1.lagWeight);
         for (const Index voxel : {0, 34}) {
-            const Matrix covariance = reference::autoregressiveCovariance(filters.col(voxel), scans);
-            expectMatch(fitted, voxel, design.matrix, series.col(voxel), covariance);
-            const Vector expected = reference::correctedAutocorrelation(design.matrix, series.col(voxel), order);
-            EXPECT_LT((covariance.col(0).head(order + 1) / covariance(0, 0) - expected).cwiseAbs().maxCoeff(), 2e-3)
-                << order;
+            expectMatch(fitted, voxel, design.matrix, series.col(voxel), ar1Covariance(lagWeights(0, voxel), scans));
+            EXPECT_NEAR(-lagWeights(0, voxel), reference::correctedAutocorrelation(design.matrix, series.col(voxel), 1)[1], 2e-3);
         }
-    }
-}
-
-// Whitening removes most of such regressors, so their normal matrix is a small difference of large sums.
-TEST_P(EveryBackend, WhitenedFitsStayExactWhenNoiseAndRegressorsAreBothSlow) {
-    constexpr Index scans = 640;
-    const auto slowed = [](Matrix values, double memory) {
-        for (Index scan = 1; scan < values.rows(); ++scan) values.row(scan) += memory * values.row(scan - 1);
-        return values;
-    };
-    const Design design = designOf(slowed(slowed(normal(scans, 9), 0.9), 0.9), 2);
-    const Matrix series = (1000 + slowed(normal(scans, 8), 0.95).array()).cast<float>().cast<double>();
-    const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, {48, false});
-    const Matrix filters = get(fitted.fits[0].filter);
-    for (Index voxel = 0; voxel < series.cols(); ++voxel) {
-        expectMatch(fitted, voxel, design.matrix, series.col(voxel),
-                    reference::autoregressiveCovariance(filters.col(voxel), scans));
-    }
-}
-
-TEST_P(EveryBackend, WhitenedResidualsAreTheFilteredRestOfLeastSquares) {
-    for (const auto [scans, order] : {std::array{31, 1}, {64, 7}, {167, 35}}) {
-        const Design design = designOf(normal(scans, 3), 2);
-        const Matrix series = coloured(normal(scans, 3));
-        const RunFit fit = fitRuns(backend(), {design}, {put(series)}, {order, false}).fits[0];
-        const Matrix& x = design.matrix;
-        const Vector rest = series.col(2) - x * Vector(inverseOf(x.transpose() * x) * x.transpose() * series.col(2));
-        const Vector reversedFilter = get(fit.filter).col(2).reverse();
-        Vector expected(scans - order);
-        for (Index scan = 0; scan < expected.size(); ++scan)
-            expected[scan] = reversedFilter.dot(rest.segment(scan, order + 1));
-        EXPECT_TRUE(get(fit.residuals(backend(), false)).col(2).isApprox(rest, 1e-4));
-        EXPECT_TRUE(get(fit.residuals(backend(), true, 3)).col(2).isApprox(3 * expected.normalized(), 1e-4));
     }
 }
 
@@ -130,10 +99,9 @@ TEST_P(EveryBackend, CensoredScansAreAsIfNeverTaken) {
         if (std::ranges::count(design.censored, scan) == 0) kept.push_back(scan);
         else series.row(scan) = series.row(0);
     }
-    for (const int order : {0, 1, 5}) {
-        const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, {order, false});
-        const Matrix covariance = reference::autoregressiveCovariance(
-            order == 0 ? Vector::Ones(1) : Vector(get(fitted.fits[0].filter).col(2)), 83);
+    for (const NoiseModel noise : {NoiseModel{}, ar1}) {
+        const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, noise);
+        const Matrix covariance = ar1Covariance(noise == ar1 ? get(fitted.fits[0].ar1.lagWeight)(0, 2) : 0, 83);
         expectMatch(fitted, 2, design.matrix(kept, Eigen::all), series(kept, 2), covariance(kept, kept));
         EXPECT_EQ(fitted.t.distribution.dof, 73);
     }
@@ -143,12 +111,11 @@ TEST_P(EveryBackend, FlatSeriesGiveZeroAndFitsRepeatBitForBit) {
     const Design design = designOf(normal(47, 3), 2);
     Matrix series = coloured(normal(47, 60));
     series.col(4).setConstant(700);
-    const Smoother pool = noisePool(backend(), wholeMask({5, 4, 3}), 0);
-    for (const NoiseModel noise : {NoiseModel{0, false}, {1, false}, {3, true}}) {
-        const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, noise, &pool);
+    for (const NoiseModel noise : {NoiseModel{}, ar1, {.kind = NoiseKind::Band, .order = 3, .bandLags = 9}}) {
+        const Fitted fitted = fitRuns(backend(), {design}, {put(series)}, noise);
         EXPECT_EQ(fitted.t.z[4], 0);
         EXPECT_EQ(fitted.f.statistic[4], 0);
-        EXPECT_EQ(fitted.t.z, fitRuns(backend(), {design}, {put(series)}, noise, &pool).t.z);
+        EXPECT_EQ(fitted.t.z, fitRuns(backend(), {design}, {put(series)}, noise).t.z);
     }
 }
 
@@ -175,38 +142,16 @@ TEST_P(EveryBackend, RunsCombineByFixedEffectsEvenIfEachLacksACondition) {
     EXPECT_NEAR(apart.variance[0], own[0].variance + own[1].variance, 1e-5);
 }
 
-TEST_P(EveryBackend, TheDefaultNoiseModelKeepsSlowNoiseNominal) {
-    Design design(200);
-    std::vector<Event> blocks;
-    for (int block = 0; block < 8; ++block) blocks.push_back({block % 2 == 0 ? "c0" : "c1", 7 + 50.0 * block, 25});
-    addConditions(design, blocks, {}, {1, 2});
-    addDrift(design, 2, 128);
-    addConstant(design);
-    const Domain mask = wholeMask({20, 20, 15});
-    Matrix slow = normal(240, mask.size());
-    for (Index scan = 1; scan < slow.rows(); ++scan) slow.row(scan) += 0.72 * slow.row(scan - 1);
-    const Smoother pool = noisePool(backend(), mask, 0);
-    const auto series = put(0.7 * slow.bottomRows(200) + normal(200, mask.size()));
-    const auto rateUnder = [&](NoiseModel noise) {
-        return static_cast<double>(std::ranges::count_if(fitRuns(backend(), {design}, {series}, noise, &pool).t.z,
-                                                         [](float z) { return std::abs(z) > 1.96; })) /
-               6000;
-    };
-    EXPECT_NEAR(rateUnder(noiseModelFor(std::nullopt, 2, basisOf(design))), 0.05, 0.015);
-    EXPECT_GT(rateUnder({}), 0.15);
-}
-
 TEST(Model, NamesDependentColumnsAndRefusesWhatCannotBeEstimated) {
     Matrix columns = Matrix::Zero(10, 2);
     columns.col(0).head(4).setOnes();
     columns.col(1).tail(6).setOnes();
     Design design = designOf(columns, 2);
     design.add("constant", Role::Constant, Vector::Ones(10));
-    const Model model = modelOf({design}, {difference});
-    EXPECT_EQ(model.bases[0].dof(), 8);
-    EXPECT_EQ(model.bases[0].dependent, std::vector<std::string>{"c0"});
-    EXPECT_NEAR(model.weights[0].runs[0].squaredNorm(), 1.0 / 4 + 1.0 / 6, 1e-9);
-    EXPECT_THROW(modelOf({design}, {{"alone", false, {"c0"}, Matrix::Ones(1, 1)}}), InputError);
+    EXPECT_EQ(basisOf(design).dof(), 8);
+    EXPECT_EQ(basisOf(design).dependent, std::vector<std::string>{"c0"});
+    EXPECT_NEAR(weightsIn(design, difference).runs[0].squaredNorm(), 1.0 / 4 + 1.0 / 6, 1e-9);
+    EXPECT_THROW(weightsIn(design, columnNamed("c0")), InputError);
     EXPECT_TRUE(std::isinf(varianceInflation(design)[0]));
 }
 

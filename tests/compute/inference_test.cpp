@@ -31,6 +31,10 @@ double largestMeasure(const std::vector<double>& t, const Threshold& threshold, 
     return largest;
 }
 
+NullProblem nullOf(Backend& backend, const Design& design, const Matrix& maps, const Contrast& contrast) {
+    return groupNull(backend, Fitter(backend, basisOf(design)).fit(uploadMatrix(backend, maps)), weightsIn(design, contrast));
+}
+
 TEST_P(EveryBackend, SignedPermutationShufflesEachGroup) {
     const Matrix design = normal(23, 57);
     const auto batch = Shuffles(design, Exchange::Both, true, 100, 1).next(5);
@@ -58,9 +62,7 @@ TEST_P(EveryBackend, NullMaximaMatchRefittingShuffledData) {
           Case{withCovariates, "c0", {Method::PermExtent, 0.05, Sided::Positive, 6, 1, 0.1}},
           Case{designOf(Matrix(13, 0), 0), "constant", {Method::PermMass, 0.05, Sided::Two, 18, 1, 0.2}},
           Case{withCovariates, "c1", {Method::PermTfce}}}) {
-        const Model model = modelOf({one.design}, {{"", false, {one.tested}, Matrix::Ones(1, 1)}});
-        const NullProblem problem =
-            groupNull(backend(), Fitter(backend(), model.bases[0], {}).fit(put(maps)), model.weights[0]);
+        const NullProblem problem = nullOf(backend(), one.design, maps, columnNamed(one.tested));
         EXPECT_EQ(problem.exchange, one.tested == "constant" ? Exchange::FlipSigns : Exchange::Permute);
         const auto batch = Shuffles(problem.design, problem.exchange, true, 100, 3).next(19);
         const auto found = backend().downloadRow(
@@ -98,13 +100,13 @@ TEST_P(EveryBackend, PermutationTestsFindAPlantedEffectAtBothLevelsForTAndF) {
     Matrix series = normal(41, mask.size());
     for (const int voxel : {192, 193, 194, 203, 204}) series.col(voxel) += 2 * design.matrix.col(0);
     for (const bool isF : {false, true}) {
-        for (const int order : {0, 1}) {
-            const Model model = modelOf({design}, {{"", isF, {"c0", "c1"}, Matrix::Identity(isF ? 2 : 1, 2)}});
-            const std::vector fits{Fitter(backend(), model.bases[0], {order, false}).fit(put(series))};
-            const ContrastEvaluator evaluator(backend(), fits, model.weights[0]);
-            const StatMap map = evaluator.download("", evaluator.evaluate(fits, false));
-            const NullProblem problem = order == 0 ? groupNull(backend(), fits[0], model.weights[0])
-                                                   : firstLevelNull(backend(), fits, model.weights[0]);
+        for (const int order : {0, 1, 3}) {
+            const auto weights = weightsIn(design, {"", isF, {"c0", "c1"}, Matrix::Identity(isF ? 2 : 1, 2)});
+            const Basis basis = basisOf(design);
+            const std::vector fits{Fitter(backend(), basis, noiseModelFor(order, 2, basis)).fit(put(series))};
+            const StatMap map = evaluateContrast(backend(), fits, weights, false).download(backend(), "");
+            const NullProblem problem = order == 0 ? groupNull(backend(), fits[0], weights)
+                                                   : firstLevelNull(backend(), noiseOf(backend(), fits, weights, false), isF);
             for (const Method method : {Method::PermVoxel, Method::PermExtent, Method::PermMass, Method::PermTfce}) {
                 const auto p =
                     permutationTest(backend(), problem, map, Adjacency(mask, 26), {method}, 50, 1).familywiseP;
@@ -118,9 +120,7 @@ TEST_P(EveryBackend, PermutationTestsFindAPlantedEffectAtBothLevelsForTAndF) {
 TEST_P(EveryBackend, TheNullClustersOfFJoinEffectsOfEitherSign) {
     const Domain line = wholeMask({9, 1, 1});
     const Matrix maps = normal(8, 1) * Eigen::RowVectorXd{{1, -1, 1, -1, 1, -1, 1, -1, 1}};
-    const Model model = modelOf({designOf(Matrix(8, 0), 0)}, {{"", true, {"constant"}, Matrix::Ones(1, 1)}});
-    const NullProblem problem =
-        groupNull(backend(), Fitter(backend(), model.bases[0], {}).fit(put(maps)), model.weights[0]);
+    const NullProblem problem = nullOf(backend(), designOf(Matrix(8, 0), 0), maps, {"", true, {"constant"}, Matrix::Ones(1, 1)});
     const auto maxima = permutationTest(backend(), problem, {"", problem.distribution, {}, std::vector<float>(9)},
                                         Adjacency(line, 6), {.method = Method::PermExtent, .clusterP = 0.2}, 500, 1)
                             .null.maxima;
@@ -131,9 +131,7 @@ TEST_P(EveryBackend, TheNullIsTheSameOnEveryBackEndAcrossBatches) {
     const Domain mask = wholeMask(smallGrid);
     const Matrix maps = normal(20, mask.size());
     const auto nullOn = [&](Backend& on) {
-        const Model model = modelOf({designOf(Matrix(20, 0), 0)}, {{"", false, {"constant"}, Matrix::Ones(1, 1)}});
-        const NullProblem problem =
-            groupNull(on, Fitter(on, model.bases[0], {}).fit(uploadMatrix(on, maps)), model.weights[0]);
+        const NullProblem problem = nullOf(on, designOf(Matrix(20, 0), 0), maps, columnNamed("constant"));
         return permutationTest(on, problem, {"", problem.distribution, {}, std::vector<float>(mask.size())},
                                Adjacency(mask, 6), {Method::PermVoxel}, 17000, 4)
             .null.maxima;
@@ -164,6 +162,21 @@ TEST(Shuffles, DealEachOnceWhereFewExistAndDependOnTheSeedAlone) {
     inParts.next(3);
     EXPECT_EQ(inParts.next(1).order.readRow(0),
               Shuffles(Vector::Ones(70), Exchange::Both, true, 99, 5).next(9).order.readRow(3));
+}
+
+TEST(Shuffles, StayWithinBlocksOrFlipThemWhole) {
+    const Grouping blocks{0, 1, 2, 0, 1, 2, 2};
+    const Vector design = Vector::LinSpaced(7, 1, 7);
+    const auto permuted = Shuffles(design, Exchange::Permute, false, 1000, 1, blocks).next(1000);
+    const auto flipped = Shuffles(design, Exchange::FlipSigns, false, 1000, 1, blocks).next(1000);
+    EXPECT_EQ(permuted.order.rows + 1, 2 * 2 * 6);
+    EXPECT_EQ(flipped.signs.rows + 1, 2 * 2 * 2);
+    for (Index row = 0; row < 7; ++row) {
+        for (Index shuffle = 0; shuffle < permuted.order.rows; ++shuffle)
+            EXPECT_EQ(blocks[permuted.order.row(shuffle)[row]], blocks[row]);
+        for (Index shuffle = 0; shuffle < flipped.signs.rows; ++shuffle)
+            EXPECT_EQ(flipped.signs.row(shuffle)[row], flipped.signs.row(shuffle)[blocks[row]]);
+    }
 }
 
 StatMap noisyZMap(unsigned seed) {

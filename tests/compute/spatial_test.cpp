@@ -1,6 +1,7 @@
 #include "compute/inference/threshold.hpp"
 #include "compute/preprocess/brain_mask.hpp"
 #include "compute/preprocess/series.hpp"
+#include "compute/registration/normalisation.hpp"
 #include "tests/compute/every_backend.hpp"
 
 #include <numeric>
@@ -101,10 +102,31 @@ TEST_P(EveryBackend, SmoothnessIsRecoveredFromResiduals) {
     const Domain core = Domain::where(all.geometry, [&](int voxel) {
         return (all.geometry.worldOf(voxel) - all.geometry.centre()).cwiseAbs().maxCoeff() < 15;
     });
-    const RunFit fit = Fitter(backend(), basisOf(designOf(Matrix(30, 0), 0)), {})
-                           .fit(Smoother(backend(), core, Point::Zero()).fromVolumes(noise));
-    const Point found = 2 * estimateSmoothness(backend(), fit.residuals(backend(), false, 1), core, 29);
+    const auto series = Smoother(backend(), core, Point::Zero()).fromVolumes(noise);
+    scaleToUnitLength(backend(), series);
+    const Point found = 2 * estimateSmoothness(backend(), series, core, 30);
     EXPECT_LT((found.cwiseQuotient(fwhmMm).array() - 1).abs().maxCoeff(), 0.06) << found;
+}
+
+TEST_P(EveryBackend, AResampledMapIsTheFitOfResampledSeries) {
+    const Domain native = wholeMask({9, 8, 7}, 3);
+    Domain target = wholeMask({11, 9, 8});
+    target.geometry.toWorld.translation() = Point(0.7, 1.1, 0.4);
+    const Normalisation normalisation(native, target, Mapping());
+    const Design design = designOf(normal(33, 2), 2);
+    const auto series = put(normal(33, native.size()) * normal(native.size(), 1).cwiseAbs().asDiagonal());
+    const Fitter fitter(backend(), basisOf(design));
+    const std::vector fits{fitter.fit(series)};
+    const std::vector refits{fitter.fit(normalisation.resample(backend(), series))};
+    for (const bool isF : {false, true}) {
+        const auto weights = weightsIn(design, {"", isF, {"c0", "c1"}, Matrix::Identity(isF ? 2 : 1, 2)});
+        const StatMap moved =
+            normalisation.resample(backend(), evaluateContrast(backend(), fits, weights, false).download(backend(), ""),
+                                   noiseOf(backend(), fits, weights, false).residuals);
+        const StatMap expected = evaluateContrast(backend(), refits, weights, false).download(backend(), "");
+        ASSERT_EQ(moved.z.size(), target.size());
+        for (Index slot = 0; slot < target.size(); ++slot) ASSERT_NEAR(moved.z[slot], expected.z[slot], 2e-3) << isF;
+    }
 }
 
 TEST(RandomField, MatchesTheBoxFormulaAndThePublishedThreshold) {

@@ -1,13 +1,15 @@
 #include "app/engine/backends.hpp"
 #include "app/io/events.hpp"
+#include "app/simulation/noise.hpp"
 #include "app/simulation/simulation.hpp"
-#include "app/workflows/null_check.hpp"
 #include "compute/core/parallel.hpp"
+#include "compute/inference/permutation.hpp"
 #include "compute/preprocess/brain_mask.hpp"
+#include "compute/preprocess/smoothing.hpp"
 #include "compute/registration/coregistration.hpp"
 
-#include <boost/random/normal_distribution.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 // Long simulations behind the figures in docs/validation.md.
 namespace boldscope {
@@ -15,64 +17,102 @@ namespace {
 
 constexpr std::array permutationMethods{Method::PermVoxel, Method::PermExtent, Method::PermMass, Method::PermTfce};
 
-/// Whether each method finds anything in one data set of smooth noise: half white and half slow in time for a run.
-std::array<bool, 5> falsePositives(Index seed, bool firstLevel) {
-    const auto backend = makeCpuBackend(1);
+constexpr std::array parametricMethods{Method::Fdr, Method::RandomField};
+constexpr Index shufflesPerTest = 40;
+constexpr double trSeconds = 2;
+
+/// One kind of null data set. Two samples are compared if there is a second, whose spread is 1.
+struct Scenario {
+    const char* name;
+    Index rows = 0;
+    bool isRun = false;
+    std::optional<int> noiseOrder = 0;
+    Index firstSample = 0;
+    double firstSpread = 1;
+    bool equalVariances = false;
+};
+
+constexpr std::array scenarios{
+    Scenario{.name = "run", .rows = 160, .isRun = true, .noiseOrder = std::nullopt},
+    Scenario{.name = "run, ar1", .rows = 160, .isRun = true, .noiseOrder = 1},
+    Scenario{.name = "20 subjects", .rows = 20},
+    Scenario{.name = "6 + 6, alike", .rows = 12, .firstSample = 6},
+    Scenario{.name = "10 + 20, alike", .rows = 30, .firstSample = 10},
+    Scenario{.name = "10 + 20, 1:2", .rows = 30, .firstSample = 10, .firstSpread = 0.5},
+    Scenario{.name = "10 + 20, 2:1", .rows = 30, .firstSample = 10, .firstSpread = 2},
+    Scenario{.name = "the same, equal", .rows = 30, .firstSample = 10, .firstSpread = 2, .equalVariances = true}};
+
+Buffer<float> noiseOf(const Scenario& scenario, const Domain& mask, std::uint64_t seed) {
+    NormalDraws draws(seed);
+    const BrainNoise brain(scenario.rows, trSeconds, ~seed);
+    const auto noise = hostBuffer(scenario.rows, mask.size());
+    for (Index slot = 0; slot < mask.size(); ++slot) {
+        Vector series = Vector::NullaryExpr(scenario.rows, [&] { return draws(); });
+        if (scenario.isRun) series += brain.at(mask.positionOf(slot).millimetres, draws) / 2;
+        series.head(scenario.firstSample) *= scenario.firstSpread;
+        for (Index row = 0; row < noise.rows; ++row) noise.row(row)[slot] = static_cast<float>(series[row]);
+    }
+    return noise;
+}
+
+/// Returns a design whose first column is tested.
+Design designOf(const Scenario& scenario, Index seed) {
+    Design design(scenario.rows);
+    if (scenario.isRun) {
+        const double block = 10.0 + static_cast<double>(seed % 21);
+        const double seconds = trSeconds * static_cast<double>(scenario.rows);
+        addConditions(design, blockEvents("task", static_cast<double>(seed % 17), block, block, seconds), {},
+                      {.firstSeconds = trSeconds / 2, .trSeconds = trSeconds});
+        addDrift(design, trSeconds, 128);
+    }
+    const auto inFirst = [&](Index row) { return row < scenario.firstSample ? 1.0 : 0.0; };
+    if (scenario.firstSample > 0) design.add("first", Role::Task, Vector::NullaryExpr(scenario.rows, inFirst));
+    addConstant(design);
+    return design;
+}
+
+/// Says for each method whether it finds anything in one smooth data set.
+std::vector<double> falsePositives(const Scenario& scenario, Index seed) {
+    const auto owned = makeCpuBackend(1);
+    Backend& backend = *owned;
     const Geometry grid{{22, 22, 16}, Transform(Eigen::Scaling(3.0))};
     const Domain mask = Domain::where(grid, [&](int voxel) {
         return (grid.worldOf(voxel) - grid.centre()).cwiseQuotient(Point(33, 33, 24)).norm() < 1;
     });
-    std::mt19937_64 random(seed);
-    boost::random::normal_distribution<float> normal;
-    const auto noise = hostBuffer(firstLevel ? 160 : 20, mask.size());
-    std::vector<float> slow(mask.size());
-    for (float& value : slow) value = normal(random);
-    for (Index scan = 0; scan < noise.rows; ++scan) {
-        for (Index voxel = 0; voxel < noise.columns; ++voxel) {
-            slow[voxel] = firstLevel ? 0.72F * slow[voxel] + 0.69F * normal(random) : 0;
-            noise.row(scan)[voxel] = slow[voxel] + normal(random);
-        }
+    const Design design = designOf(scenario, seed);
+    const Basis basis = basisOf(design);
+    const Contrast contrast{.columns = {design.names[0]}, .rows = Matrix::Ones(1, 1)};
+    const ContrastWeights weights = weightsOf({design}, {basis}, {contrast})[0];
+    const auto series = Smoother(backend, mask, Point::Constant(6)).fromPacked(noiseOf(scenario, mask, seed));
+    const std::vector fits{Fitter(backend, basis, noiseModelFor(scenario.noiseOrder, trSeconds, basis)).fit(series)};
+    const SubjectStructure structure = structureOf(design, basis, contrast, {}, scenario.equalVariances);
+    const StatMap map = structure.hasUnequalVariances()
+                            ? unequalVarianceTest(backend, fits[0], weights, structure.varianceGroups, "")
+                            : evaluateContrast(backend, fits, weights, /*inPercent=*/false).download(backend, "");
+    const NullProblem ofNoise =
+        firstLevelNull(backend, noiseOf(backend, fits, weights, /*inPercent=*/false), /*isF=*/false);
+    const NullProblem problem = scenario.isRun ? ofNoise : groupNull(backend, fits[0], weights, structure);
+    const double dof = scenario.isRun ? map.distribution.dof : basis.dof();
+    const Resels resels = reselsOf(mask, estimateSmoothness(backend, ofNoise.residuals, mask, dof));
+
+    const Adjacency adjacency(mask, 26);
+    std::vector<double> found;
+    for (const Method method : parametricMethods)
+        found.push_back(applyThreshold(map, mask, adjacency, {method}, {resels}).survivors > 0 ? 1 : 0);
+    for (const Method method : permutationMethods) {
+        const auto test = permutationTest(backend, problem, map, adjacency, {method}, shufflesPerTest, seed);
+        found.push_back(std::ranges::min(test.familywiseP) <= 0.05F ? 1 : 0);
     }
-    Design design(noise.rows);
-    const double block = 10.0 + static_cast<double>(seed % 21);
-    if (firstLevel) {
-        addConditions(design, blockEvents("task", static_cast<double>(seed % 17), block, block, 320), {}, {1, 2});
-        addDrift(design, 2, 128);
-    }
-    addConstant(design);
-    const Model model = modelOf({design}, {{"", false, {design.names[0]}, Matrix::Ones(1, 1)}});
-    const Smoother pool = noisePool(*backend, mask, 6);
-    const std::vector fits{
-        Fitter(*backend, model.bases[0], noiseModelFor(firstLevel ? std::nullopt : std::optional(0), 2, model.bases[0]))
-            .fit(Smoother(*backend, mask, Point::Constant(6)).fromPacked(noise), &pool)};
-    const ContrastEvaluator evaluator(*backend, fits, model.weights[0]);
-    const StatMap map = evaluator.download("", evaluator.evaluate(fits, false));
-    const NullProblem problem =
-        firstLevel ? firstLevelNull(*backend, fits, model.weights[0]) : groupNull(*backend, fits[0], model.weights[0]);
-    const Adjacency graph(mask, 26);
-    std::array<bool, 5> found{};
-    for (std::size_t i = 0; i < permutationMethods.size(); ++i) {
-        found.at(i) =
-            std::ranges::min(
-                permutationTest(*backend, problem, map, graph, {permutationMethods.at(i)}, 40, seed).familywiseP) <=
-            0.05F;
-    }
-    const Resels resels =
-        reselsOf(mask, estimateSmoothness(*backend, fits[0].residuals(*backend, true, 1), mask, model.bases[0].dof()));
-    found[4] = applyThreshold(map, mask, graph, {Method::RandomField}, {resels}).survivors > 0;
     return found;
 }
 
 void familywiseError(Index sets) {
-    for (const bool firstLevel : {true, false}) {
-        std::vector<std::array<bool, 5>> found(sets);
-        parallelFor(sets, [&](Index set) { found[set] = falsePositives(set + 1, firstLevel); });
-        for (std::size_t i = 0; i < 5; ++i) {
-            const Rate rate = rateOf(std::ranges::count_if(found, [=](const auto& one) { return one.at(i); }), sets);
-            fmt::print("{:<12}{:<12}{:.2f}% ({:.1f} to {:.1f})\n", firstLevel ? "first level" : "group",
-                       i < 4 ? methodNames.at(static_cast<std::size_t>(permutationMethods.at(i))) : "rft",
-                       100 * rate.value, 100 * rate.low, 100 * rate.high);
-        }
+    fmt::print("Percent of {} data sets with any survivor: fdr, rft, perm-voxel, -extent, -mass and -tfce\n", sets);
+    for (const Scenario& scenario : scenarios) {
+        Matrix found(parametricMethods.size() + permutationMethods.size(), sets);
+        parallelFor(sets,
+                    [&](Index set) { std::ranges::copy(falsePositives(scenario, set + 1), found.col(set).begin()); });
+        fmt::print("{:<18}{:7.1f}\n", scenario.name, fmt::join(Vector(100 * found.rowwise().mean()), ""));
     }
 }
 
@@ -83,11 +123,8 @@ void plantedRegistrations(Index trials) {
     for (Index trial = 1; trial <= trials; ++trial) {
         Simulation simulation = simulate({{64, 64, 44}, 2, static_cast<std::uint64_t>(trial), true});
         const Image epi{simulation.run.geometry, simulation.run.scans.readRow(0)};
-        std::mt19937_64 random(trial);
-        const auto direction = [&] {
-            return Point(Point::NullaryExpr([&] { return boost::random::normal_distribution<>()(random); }))
-                .normalized();
-        };
+        NormalDraws draws(trial);
+        const auto direction = [&] { return draws.point().normalized(); };
         const double reach = 0.5 + 0.5 * static_cast<double>(trial) / static_cast<double>(trials);
         const Point shift = 40 * reach * direction();
         const Transform planted = rigidTransform(shift, 20 * reach * direction(), epi.geometry.centre());

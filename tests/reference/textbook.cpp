@@ -64,6 +64,47 @@ MatrixXd autoregressiveCovariance(const VectorXd& filter, int scans) {
     return covariance;
 }
 
+MatrixXd continuedCovariance(const VectorXd& autocorrelation, int scans) {
+    const Eigen::Index order = autocorrelation.size() - 1;
+    const MatrixXd past = MatrixXd::NullaryExpr(
+        order, order, [&](Eigen::Index i, Eigen::Index j) { return autocorrelation[std::abs(i - j)]; });
+    VectorXd filter = VectorXd::Ones(order + 1);
+    filter.tail(order) = -MatrixXd(past.inverse()) * autocorrelation.tail(order);
+    return autoregressiveCovariance(filter, scans);
+}
+
+TTest bandTest(const MatrixXd& design, const MatrixXd& derivatives, const VectorXd& series, const MatrixXd& whitening,
+               const VectorXd& contrast, int lags) {
+    const auto solverOf = [](const MatrixXd& x) -> MatrixXd {
+        return MatrixXd(MatrixXd(x.transpose() * x).inverse()) * x.transpose();
+    };
+    MatrixXd both(design.rows(), design.cols() + derivatives.cols());
+    both << design, derivatives;
+    both = whitening * both;
+    const VectorXd whitened = whitening * series;
+    const VectorXd h = solverOf(whitening * design).transpose() * contrast;
+    MatrixXd m = -both * solverOf(both);
+    m.diagonal() += whitening.diagonal().cwiseSign();
+    MatrixXd a = MatrixXd::Zero(design.rows(), design.rows());
+    for (int lag = 0; lag <= lags; ++lag) {
+        const double place = lag / (lags + 1.0);
+        const double window = place <= 0.5 ? 1 - 6 * std::pow(place, 2) + 6 * std::pow(place, 3) : 2 * std::pow(1 - place, 3);
+        a.diagonal(lag).setConstant(window * h.dot(lagMatrix(design.rows(), lag) * h) / h.squaredNorm());
+        a.diagonal(-lag) = a.diagonal(lag);
+    }
+    const VectorXd e = m * whitened;
+    const MatrixXd ma = m * a;
+    return {h.dot(whitened), h.squaredNorm() * e.dot(a * e) / ma.trace(), std::pow(ma.trace(), 2) / MatrixXd(ma * ma).trace()};
+}
+
+TTest welchTest(const VectorXd& first, const VectorXd& second) {
+    const auto dofOf = [](const VectorXd& x) { return static_cast<double>(x.size() - 1); };
+    const auto errorOf = [&](const VectorXd& x) { return (x.array() - x.mean()).square().mean() / dofOf(x); };
+    const double a = errorOf(first);
+    const double b = errorOf(second);
+    return {first.mean() - second.mean(), a + b, (a + b) * (a + b) / (a * a / dofOf(first) + b * b / dofOf(second))};
+}
+
 double smoothedAt(const std::vector<double>& volume, const std::vector<int>& mask, Size size,
                   const Eigen::Vector3d& sigmaVoxels, int voxel) {
     double sum = 0;

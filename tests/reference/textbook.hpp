@@ -25,6 +25,22 @@ Test generalisedLeastSquares(const MatrixXd& design, const VectorXd& series, con
 VectorXd correctedAutocorrelation(const MatrixXd& design, const VectorXd& series, int order);
 /// The correlation matrix of the stationary autoregression with the filter 1, −φ₁ … −φₚ.
 MatrixXd autoregressiveCovariance(const VectorXd& filter, int scans);
+/// The same for the autoregression that has this autocorrelation at lags 0, 1 and so on (Yule–Walker).
+MatrixXd continuedCovariance(const VectorXd& autocorrelation, int scans);
+
+/// A t test with its degrees of freedom.
+struct TTest {
+    double effect;
+    double variance;
+    double dof;
+};
+
+/// The band test of docs/methods.md with every matrix written out. `derivatives` leave only the residuals, and a row of
+/// `whitening` that is all 0 is a censored scan.
+TTest bandTest(const MatrixXd& design, const MatrixXd& derivatives, const VectorXd& series, const MatrixXd& whitening,
+               const VectorXd& contrast, int lags);
+/// Welch's test of the first sample's mean less the second's.
+TTest welchTest(const VectorXd& first, const VectorXd& second);
 
 /// A Gaussian over all pairs of voxels in the mask, normalised within it.
 double smoothedAt(const std::vector<double>& volume, const std::vector<int>& mask, Size size,
