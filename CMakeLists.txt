@@ -1,5 +1,9 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Boldscope VERSION 0.2.0 LANGUAGES C CXX)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Boldscope needs GCC 16, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+    "Put GCC 16 first on the PATH or name it in CXX, and delete ${PROJECT_BINARY_DIR}.")
+endif()
 
 option(BOLDSCOPE_GUI "Build the window" ON)
 option(BOLDSCOPE_CUDA "Build the CUDA back end where nvcc is found" ON)
@@ -8,9 +12,11 @@ option(BOLDSCOPE_TESTS "Build the tests" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
-set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20) # CMake 3.25.1 does not know that nvcc has it
+# nvcc 13.0 stops at C++20, so the headers that kernels include do too.
+set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -49,7 +49,13 @@ if(BOLDSCOPE_CUDA AND CMAKE_CUDA_COMPILER)
       set(CMAKE_CUDA_ARCHITECTURES 90-real 75-virtual CACHE STRING "")
     endif()
   endif()
+  # nvcc refuses GCC 16, so the host code of the .cu files goes to Debian's own compiler. Its older standard library
+  # must stay out of the link.
+  if(NOT DEFINED ENV{CUDAHOSTCXX})
+    set(CMAKE_CUDA_HOST_COMPILER /usr/bin/g++ CACHE FILEPATH "The compiler that nvcc hands host code to")
+  endif()
   enable_language(CUDA)
+  unset(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES)
   find_package(CUDAToolkit REQUIRED)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cu)
   add_library(boldscope_cuda OBJECT ${cuda_sources})
