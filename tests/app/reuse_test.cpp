@@ -237,7 +237,7 @@ protected:
                 {"split", "20", with(group, {{"test", "two-sample"}}), refit},
                 {"covariates", table, group, refit},
                 {"covariate-columns", "u", with(group, {{"covariates", table}}), refit},
-                {"blocks", "family", families, "design model contrast permute threshold"},
+                {"blocks", "family", families, "design model permute threshold"},
                 {"variances", "equal", with(group, {{"test", "two-sample"}, {"split", "20"}}), "model contrast threshold"},
                 {"contrast", "d=tap-look", base, "model contrast threshold"},
                 {"f-contrast", "f=tap;look", base, "model contrast threshold"},

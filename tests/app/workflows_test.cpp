@@ -174,7 +174,7 @@ TEST_F(Workspace, TheNullCheckFindsTheNominalRateBesideARealEffect) {
         nullCheck(executor, settingsOf({writeRun()}, {{"realign", "off"}, {"fwhm", "0"}, {"noise", "ols"}}), 40);
     EXPECT_NEAR(check.voxelsAt05.value, 0.05, 0.01);
     EXPECT_LT(check.anySurvivor.value, 0.25);
-    EXPECT_NEAR(rateOf(10, 200).high, 0.0896, 1e-4);
+    EXPECT_NEAR(rateOf(0.05, 200).high, 0.0896, 1e-4);
 }
 
 TEST_F(Workspace, BackEndsAgreeKernelByKernel) {

@@ -26,7 +26,7 @@ Values = NDArray[numpy.float64]
 T_TEST = ["--contrast", "c=probe"]
 BASIS_F = ["--hrf", "spm+derivative+dispersion", "--f-contrast", "c=probe;probe_derivative;probe_dispersion"]
 FIR_F = ["--hrf", "fir", "--fir-bins", "5", "--f-contrast", "c=" + ";".join(f"probe_delay_{k}" for k in range(5))]
-PLANTED_SHARE = 0.001  # This is the planted response's standard deviation, as a share of each voxel's mean.
+PLANTED_SHARE = 0.002  # This is the planted response's standard deviation, as a share of each voxel's mean.
 PLANTED_EVERY = 5  # An odd step plants blocks and events by turns.
 
 
