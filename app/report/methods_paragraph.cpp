@@ -87,7 +87,7 @@ std::string modelOfGroup(const GroupAnalysis& group) {
         return std::ranges::any_of(group.structures, [&](const auto& structure) { return has(*structure); });
     };
     if (anyTest(std::mem_fn(&SubjectStructure::hasUnequalVariances)))
-        text += "Each group had its own variance, and each voxel its own degrees of freedom (Welch 1947). ";
+        text += "Each group had its own variance, and each voxel its own degrees of freedom (Welch 1947), at most the median of the map. ";
     const bool shuffled = !group.maps.empty() && group.maps[0].permutation;
     if (shuffled && anyTest([](const SubjectStructure& structure) { return !structure.blocks.empty(); }))
         text += fmt::format("Shuffles were restricted by {} exchangeability blocks. ", countOf(group.designs->blocks));

@@ -127,7 +127,11 @@ StatMap unequalVarianceTest(Backend& backend, const RunFit& fit, const ContrastW
             if (!contrast.isF) map.variance[voxel] = static_cast<float>(result.variance);
         }
     });
-    map.distribution.dof = quantile(dof, 0.5);
+    // Where chance makes a small group look quiet, t and its degrees of freedom are both too high. In the far tail that
+    // a whole brain's threshold reaches, Welch's test then errs several times too often, which this limit prevents.
+    const float typical = quantile(dof, 0.5);
+    for (float& own : dof) own = std::min(own, typical);
+    map.distribution.dof = typical;
     map.z = map.distribution.toZ(map.statistic, dof);
     return map;
 }
