@@ -189,14 +189,8 @@ std::function<Buffer<double>(const Buffer<double>&)> signedPermutationJob(Backen
 
 const std::vector<BenchCase>& benchCases() {
     static const std::vector<BenchCase> cases{
-        {"ols-small", "64×64×22×80, 2 regressors, to t",
-         [](Backend& on) {
-             return olsCase(on, {64, 64, 22}, 80, 2);
-         }},
-        {"ols-large", "128×128×80×160, 2 regressors",
-         [](Backend& on) {
-             return olsCase(on, {128, 128, 80}, 160, 2);
-         }},
+        {"ols-small", "64×64×22×80, 2 regressors, to t", [](Backend& on) { return olsCase(on, {64, 64, 22}, 80, 2); }},
+        {"ols-large", "128×128×80×160, 2 regressors", [](Backend& on) { return olsCase(on, {128, 128, 80}, 160, 2); }},
         {"ols-p20", "104×90×72×400, 20 regressors", [](Backend& on) { return olsCase(on, largeGrid, largeScans, 20); }},
         {"ar1-p20", "the same, voxelwise AR(1), to t", [](Backend& on) { return whitenedCase(on, 1); }},
         {"auto-p20", "the same, the default noise model at TR 2: an AR(12) filter and 33 lags",

@@ -45,6 +45,9 @@ void analyseAndExport(const Settings& settings, const ExportOptions& output) {
     const Provenance& provenance = analysis->provenance;
     printWarnings(exportAnalysis(*analysis, output));
     printWarnings(provenance.facts);
+    if (const auto groups = std::ranges::find(provenance.facts, "Groups", &Fact::name);
+        groups != provenance.facts.end())
+        fmt::print("Groups: {} ({})\n", groups->value, groups->source);
     for (const ThresholdedMap& result : analysis->maps) {
         fmt::print("{}: {} voxels in {} clusters ({})\n", result.title(), result.thresholded->survivors,
                    result.thresholded->clusters.size(), result.thresholded->legend);

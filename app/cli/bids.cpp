@@ -1,12 +1,16 @@
 #include "app/cli/commands.hpp"
 #include "app/io/atomic_file.hpp"
+#include "app/io/neighbours.hpp"
 #include "app/io/output_folder.hpp"
+#include "app/report/first_levels.hpp"
 #include "app/report/manifest.hpp"
 #include "app/study/bids_name.hpp"
 #include "app/study/study.hpp"
 #include "app/workflows/first_level.hpp"
 #include "app/workflows/group.hpp"
 #include "compute/core/error.hpp"
+
+#include <fstream>
 
 namespace boldscope::cli {
 namespace {
@@ -38,8 +42,10 @@ bool isDone(const StudyTask& task) {
 int runTasks(std::vector<StudyTask> tasks, ExportOptions output, const Settings& common) {
     std::erase_if(tasks, [](const StudyTask& task) {
         const bool done = isDone(task);
-        if (done) fmt::print("{}: up to date\n", task.name);
-        return done;
+        if (!done) return false;
+        fmt::print("{}: up to date\n", task.name);
+        std::filesystem::remove(task.folder / failureName);
+        return true;
     });
     if (common.of<ComputeOptions>().processor == Processor::Cuda) chooseBackend({.processor = Processor::Cuda});
     const auto readAhead = [&](std::size_t index) {
@@ -62,6 +68,7 @@ int runTasks(std::vector<StudyTask> tasks, ExportOptions output, const Settings&
             const auto analysis = analyse(executor, {tasks[index].settings}, {interruption()});
             output.folder = tasks[index].folder;
             printWarnings(exportAnalysis(*analysis, output));
+            std::filesystem::remove(output.folder / failureName);
             printWarnings(analysis->provenance.facts);
             fmt::print("{}: done on {}\n", tasks[index].name, analysis->provenance.backend);
         } catch (const Cancelled&) {
@@ -69,6 +76,9 @@ int runTasks(std::vector<StudyTask> tasks, ExportOptions output, const Settings&
         } catch (const std::exception& error) {
             fmt::print(stderr, "{}: failed: {}\n", tasks[index].name, error.what());
             ++failures;
+            // Earlier results stay, but must not pass for those that were asked for now.
+            if (isListed(tasks[index].folder / manifestName))
+                std::ofstream(tasks[index].folder / failureName) << error.what() << '\n';
         }
     }
     return failures;
@@ -79,13 +89,15 @@ struct BidsArguments {
     Path derivatives;
     std::string level;
     std::vector<std::string> subjects;
+    Path raw;
 };
 
 std::vector<StudyTask> participantTasks(const BidsArguments& arguments, const Settings& common) {
     const auto units =
         findStudyUnits(arguments.dataset, {.inMniSpace = common.of<RegisterTemplate>().space == MapSpace::Mni,
                                            .subjects = arguments.subjects,
-                                           .eventsGiven = !common.of<ReadEvents>().files.empty()});
+                                           .eventsGiven = !common.of<ReadEvents>().files.empty(),
+                                           .raw = arguments.raw});
     if (!common.of<RegisterT1>().file.empty() && units.front().subject != units.back().subject)
         refuse("--anat is one subject's T1; choose that subject with --participant-label");
     std::vector<StudyTask> tasks;
@@ -97,40 +109,47 @@ std::vector<StudyTask> participantTasks(const BidsArguments& arguments, const Se
     return tasks;
 }
 
-/// Maps of one name mean the same only if they were made alike.
-void requireLikeAnalyses(const std::vector<std::string>& maps) {
-    const auto settingsOf = [](const Path& map) { return readManifest(map.parent_path() / manifestName).settings; };
-    const Settings first = settingsOf(maps[0]);
-    for (const std::string& map : maps) {
-        const Settings own = settingsOf(map);
-        for (const char* name : {"contrast", "hrf", "hrf-delay", "fwhm", "modulator"}) {
-            if (parameterNamed(name).read(own) != parameterNamed(name).read(first))
-                refuse("{} and {} were made with different --{}; run the participant level again for all", maps[0], map,
-                       name);
-        }
-    }
-}
-
 std::vector<StudyTask> groupTasks(const BidsArguments& arguments, Settings common) {
     common.command = groupWorkflow().command;
     auto& design = common.edit<DesignGroup>();
     if (design.covariateColumns.empty() && design.covariates.empty() && !design.blocksColumn.empty())
         design.covariateColumns = noCovariates;
-    for (const Path& source : rawFoldersOf(arguments.dataset)) {
-        if (design.covariates.empty() && !design.covariateColumns.empty() &&
-            std::filesystem::exists(source / "participants.tsv"))
+    for (const Path& source : rawFoldersOf(arguments.dataset, arguments.raw)) {
+        if (design.covariates.empty() && !design.covariateColumns.empty() && isListed(source / "participants.tsv"))
             design.covariates = source / "participants.tsv";
     }
     if (design.covariates.empty() && !design.covariateColumns.empty())
         refuse("{}: has no participants.tsv; give --covariates", arguments.dataset.string());
     std::vector<StudyTask> tasks;
-    for (const GroupUnit& unit : findGroupUnits(arguments.derivatives, arguments.subjects)) {
-        requireLikeAnalyses(unit.maps);
+    Facts facts;
+    const auto units = soundGroupUnits(arguments.dataset, arguments.derivatives,
+                                       {.subjects = arguments.subjects, .raw = arguments.raw}, facts);
+    printWarnings(facts);
+    for (const GroupUnit& unit : units) {
         fmt::print("{}: {} subjects\n", unit.name, unit.maps.size());
         common.inputs = unit.maps;
         tasks.push_back({unit.name, common, arguments.derivatives / "group" / unit.name});
     }
     return tasks;
+}
+
+/// Writes the files that make a folder a BIDS derivative, unless the user has them already.
+void describeDerivatives(const Path& folder) {
+    const std::map<std::string, std::string> files{
+        {"dataset_description.json",
+         fmt::format(R"({{"Name": "Boldscope results", "BIDSVersion": "1.10.0", "DatasetType": "derivative", )"
+                     R"("GeneratedBy": [{{"Name": "Boldscope", "Version": "{}"}}]}})"
+                     "\n",
+                     programVersion)},
+        {"README",
+         "Each folder under a subject or under group holds one analysis by Boldscope. Its report.html shows the "
+         "maps and the methods, and its analysis.json records the inputs and the settings.\n"},
+        // BIDS has no place for statistic maps yet.
+        {".bidsignore", "group\nlogs\nsub-*/*task-*\n"}};
+    std::filesystem::create_directories(folder);
+    for (const auto& [name, text] : files) {
+        if (!isListed(folder / name)) writeFileAtomically(folder / name, text);
+    }
 }
 
 } // namespace
@@ -148,6 +167,11 @@ void addBidsCommand(CLI::App& program) {
         ->check(CLI::IsMember({"participant", "group"}));
     command->add_option("--participant-label,--participant_label", arguments->subjects, "Only these subjects.")
         ->type_name("ID");
+    command
+        ->add_option("--raw", arguments->raw,
+                     "The raw data set behind derivatives, if it lies elsewhere than BIDS says.")
+        ->type_name("DIR")
+        ->check(CLI::ExistingDirectory);
     const auto output = exportOptions(*command);
     const SettingsOptions options(*command, {&firstLevelWorkflow(), &groupWorkflow()});
     command->callback([=] {
@@ -158,16 +182,7 @@ void addBidsCommand(CLI::App& program) {
         const Settings common = options.settings(defaults);
         const auto limit = limitThreads(common);
         const auto tasks = isGroup ? groupTasks(*arguments, common) : participantTasks(*arguments, common);
-        std::filesystem::create_directories(arguments->derivatives);
-        if (const Path description = arguments->derivatives / "dataset_description.json";
-            !std::filesystem::exists(description)) {
-            writeFileAtomically(
-                description,
-                fmt::format(R"({{"Name": "Boldscope results", "BIDSVersion": "1.9.0", "DatasetType": "derivative", )"
-                            R"("GeneratedBy": [{{"Name": "Boldscope", "Version": "{}"}}]}})"
-                            "\n",
-                            programVersion));
-        }
+        describeDerivatives(arguments->derivatives);
         output->report = true;
         if (const int failures = runTasks(tasks, *output, common); failures > 0)
             throw std::runtime_error(fmt::format("{} of {} analyses failed", failures, tasks.size()));

@@ -29,7 +29,7 @@ std::shared_ptr<ExportOptions> exportOptions(CLI::App& command);
 tbb::global_control limitThreads(const Settings& settings);
 /// Prints a table in aligned columns.
 void printTable(const TextTable& table);
-/// Prints the facts that are warnings to the standard error.
+/// Prints the list of checks to the standard error.
 void printWarnings(const Facts& facts);
 
 } // namespace boldscope::cli

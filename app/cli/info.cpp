@@ -13,7 +13,7 @@ void addInfoCommand(CLI::App& program) {
     const auto file = std::make_shared<std::string>();
     command->add_option("FILE", *file, "An image, a folder of 3-D images, events, confounds or a design.")->required();
     const CLI::Option* json = command->add_flag("--json")->description("Prints JSON.");
-    const SettingsOptions options(*command, {"orientation"});
+    const SettingsOptions options(*command, {"orientation", "input-space"});
     command->callback([=] {
         const Facts facts = describeFile(*file, options.settings({}));
         TextTable table;

@@ -64,8 +64,10 @@ void printTable(const TextTable& table) {
 }
 
 void printWarnings(const Facts& facts) {
-    for (const Fact& fact : facts) {
-        if (fact.warning) fmt::print(stderr, "warning: {}: {} ({})\n", fact.name, fact.value, fact.source);
+    for (const Fact& check : checksIn(facts)) {
+        const bool hasOption = !check.link.empty() && !check.link.starts_with('#');
+        fmt::print(stderr, "warning: {}: {} ({}){}\n", check.name, check.value, check.source,
+                   hasOption ? "; see --" + check.link : "");
     }
 }
 

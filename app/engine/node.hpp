@@ -59,7 +59,7 @@ public:
     const NodeKey& key() const { return key_; }
 
     /// Returns one member as a node of its own, for a step that needs no more than that.
-    template <class Member, class Owner> Node<Member> member(Member Owner::*pointer) const {
+    template <class Member, class Owner> Node<Member> member(Member Owner::* pointer) const {
         const Member& part = (*value_).*pointer;
         const auto offset = reinterpret_cast<const char*>(&part) - reinterpret_cast<const char*>(value_.get());
         return {{value_, &part}, {key_.origin, key_.offset + offset}};
@@ -71,7 +71,9 @@ private:
 };
 
 /// A node that a workflow has no more use for. See Executor::offer.
-template <class T> struct Offered { Node<T> node; };
+template <class T> struct Offered {
+    Node<T> node;
+};
 
 /// What a step receives for an offered node.
 template <class T> struct Lent {

@@ -34,14 +34,16 @@ void readThrough(SourceFile& file, std::int64_t first, std::int64_t end) {
 void runIsolated(const std::function<void()>& work) { tbb::this_task_arena::isolate(work); }
 
 SourceFile::SourceFile(Sources& sources, const Path& path)
-    : sources_(sources), record_{.path = path.empty() ? path : std::filesystem::absolute(path),
-                                 .stamp = FileStamp::of(path)} {
+    : sources_(sources),
+      record_{.path = path.empty() ? path : std::filesystem::absolute(path), .stamp = FileStamp::of(path)} {
     // Opening a pipe would wait for ever, so anything but a plain file is refused first.
     std::error_code error;
     static_cast<void>(std::filesystem::file_size(path, error));
     if (!error) descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor_ >= 0) return;
-    const std::string reason = error ? error.message() : std::strerror(errno);
+    std::string reason = error ? error.message() : std::strerror(errno);
+    if (record_.stamp.bytes < 0 && std::filesystem::is_symlink(path, error))
+        reason = "it is a link to a file that is not there; fetch it, as with datalad get";
     sources.add(record_);
     refuse("cannot be read: {}", reason);
 }

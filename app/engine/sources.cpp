@@ -40,7 +40,7 @@ bool isUnchanged(FileRecord& record) {
 Path absoluteOf(const Path& path) { return std::filesystem::absolute(path).lexically_normal(); }
 
 FileStamp FileStamp::of(const Path& path) {
-    struct stat status {};
+    struct stat status{};
     if (stat(path.c_str(), &status) != 0) return {.settled = true};
     const auto nanoseconds = [](const timespec& time) { return time.tv_sec * nsPerSecond + time.tv_nsec; };
     const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();

@@ -1,5 +1,7 @@
 #include "app/io/confounds.hpp"
 
+#include "app/io/json.hpp"
+#include "app/io/neighbours.hpp"
 #include "compute/core/error.hpp"
 #include "compute/registration/motion.hpp"
 
@@ -48,7 +50,6 @@ std::vector<std::string> expandPreset(const std::string& item) {
     if (!names.empty() || item == "none") return names;
     if (item == "wm_csf") return {"white_matter", "csf"};
     if (item == "global") return {"global_signal"};
-    if (item == "acompcor") return {"a_comp_cor_0[0-5]"};
     if (item == "outliers") return {"*_outlier*"};
     return {item == "all" ? "*" : item};
 }
@@ -56,7 +57,7 @@ std::vector<std::string> expandPreset(const std::string& item) {
 } // namespace
 
 Confounds::Confounds(Sources& sources, const Path& file, Matrix motion, Index scans)
-    : file_(file), motion_(std::move(motion)) {
+    : sources_(sources), file_(file), motion_(std::move(motion)) {
     if (file.empty()) return;
     withSubject(file, [&] {
         table_ = parseTable(readText(sources, file));
@@ -76,6 +77,35 @@ bool Confounds::has(const std::string& name) const {
     });
 }
 
+// Some versions of fMRIPrep number the components of three masks in one series, and only the sidecar tells them apart.
+std::vector<std::string> Confounds::anatomicalComponents() const {
+    constexpr std::size_t wanted = 6;
+    const auto sidecar = file_.empty() ? std::nullopt : findBeside(sources_, file_, Path(file_).stem() += ".json");
+    if (!sidecar) return {table_.find("aCompCor00") >= 0 ? "aCompCor0[0-5]" : "a_comp_cor_0[0-5]"};
+    const Json described = readJsonObject(sources_, *sidecar);
+    std::map<std::string, std::vector<std::string>> byMask;
+    for (const std::string& name : table_.header) {
+        const Json entry = described.value(name, Json());
+        if (!entry.contains("Mask") || !entry["Mask"].is_string() || entry.value("Retained", Json()) == false) continue;
+        if (auto& names = byMask[lowered(entry["Mask"])]; names.size() < wanted) names.push_back(name);
+    }
+    if (byMask.contains("combined")) return byMask["combined"];
+    byMask["csf"].append_range(byMask["wm"]);
+    return byMask["csf"].empty() ? std::vector<std::string>{"a_comp_cor_0[0-5]"} : byMask["csf"];
+}
+
+std::vector<int> Confounds::unsteadyScans() const {
+    std::vector<int> scans;
+    for (const std::string& name : table_.header) {
+        if (!name.starts_with("non_steady_state") && !name.starts_with("NonSteadyState")) continue;
+        const Vector flags = column(name);
+        for (int scan = 0; scan < flags.size(); ++scan) {
+            if (flags[scan] != 0) scans.push_back(scan);
+        }
+    }
+    return scans;
+}
+
 std::vector<std::string> Confounds::select(const std::string& list) const {
     std::string wanted = list;
     if (list.empty() && has("trans_x")) wanted = "motion";
@@ -88,7 +118,8 @@ std::vector<std::string> Confounds::select(const std::string& list) const {
     if (list.empty()) std::erase(available, "framewise_displacement"); // it is there for censoring
     std::vector<std::string> chosen;
     for (const std::string& item : splitList(wanted, ",")) {
-        for (const std::string& pattern : expandPreset(lowered(item))) {
+        const auto patterns = lowered(item) == "acompcor" ? anatomicalComponents() : expandPreset(lowered(item));
+        for (const std::string& pattern : patterns) {
             std::vector<std::string> matches;
             std::ranges::copy_if(available, std::back_inserter(matches), [&](const std::string& name) {
                 return fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
@@ -137,9 +168,9 @@ Matrix Confounds::motion() const {
     return parameters;
 }
 
-std::optional<Vector> Confounds::displacement() const {
+std::optional<Vector> Confounds::displacement(double headScale) const {
     if (has("framewise_displacement")) return column("framewise_displacement");
-    if (const Matrix parameters = motion(); parameters.size() > 0) return framewiseDisplacement(parameters);
+    if (const Matrix parameters = motion(); parameters.size() > 0) return framewiseDisplacement(parameters, headScale);
     return std::nullopt;
 }
 

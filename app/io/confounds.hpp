@@ -19,13 +19,17 @@ public:
     /// Returns a column. Derivatives and squares (`_derivative1`, `_power2`) are computed where the table lacks them.
     Vector column(const std::string& name) const;
     /// Returns the framewise displacement from the table or the motion parameters, or nothing if there is neither.
-    std::optional<Vector> displacement() const;
+    std::optional<Vector> displacement(double headScale = 1) const;
+    /// Returns the scans that fMRIPrep has flagged as not yet steady.
+    std::vector<int> unsteadyScans() const;
     /// Returns the six motion parameters with a row per scan, or an empty matrix if they are not known.
     Matrix motion() const;
 
 private:
     bool has(const std::string& name) const;
+    std::vector<std::string> anatomicalComponents() const;
 
+    Sources& sources_;
     std::string file_;
     Table table_;
     Matrix motion_;

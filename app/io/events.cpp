@@ -1,20 +1,58 @@
 #include "app/io/events.hpp"
 
+#include "app/io/event_slips.hpp"
 #include "compute/core/error.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <set>
 
 namespace boldscope {
 namespace {
 
-int findAny(const Table& table, std::initializer_list<const char*> names) {
-    for (const char* name : names) {
-        for (const char* unit : {"", " (s)", " [s]"}) {
-            if (const int column = table.find(std::string(name) + unit); column >= 0) return column;
+/// A column of times, whose header or row of units may say that they are not seconds.
+struct TimeColumn {
+    int index = -1;
+    double unitSeconds = 1;
+
+    TimeColumn(const Table& table, const std::string& name) : index(table.find(name)) {
+        std::string unit = index < 0 ? "" : table.units[index];
+        for (int column = 0; column < std::ssize(table.header) && index < 0; ++column) {
+            const auto words = splitList(lowered(table.header[column]), " _()[]/");
+            if (words.size() != 2 || words[0] != name || !secondsPer(words[1])) continue;
+            index = column;
+            unit = words[1];
         }
+        if (!unit.empty() && !secondsPer(unit)) refuse("{} is in '{}', and must be in seconds", name, unit);
+        unitSeconds = secondsPer(unit).value_or(1);
+    }
+
+    static std::optional<double> secondsPer(const std::string& unit) {
+        if (unit == "s" || unit.starts_with("sec")) return 1;
+        if (unit == "ms" || unit.starts_with("msec") || unit.starts_with("millisec")) return 1e-3;
+        return unit.starts_with("min") ? std::optional(60.0) : std::nullopt;
+    }
+    double secondsIn(const Table& table, Index row) const { return unitSeconds * table.number(row, index); }
+};
+
+int conditionColumnOf(const Table& table, const std::string& chosen) {
+    if (!chosen.empty() && table.find(chosen) < 0) {
+        throw InputError(fmt::format("has no column '{}'; it has {}", chosen, fmt::join(table.header, ", ")),
+                         "condition-column");
+    }
+    if (!chosen.empty()) return table.find(chosen);
+    for (const char* name : {"trial_type", "trialtype", "condition"}) {
+        if (table.find(name) >= 0) return table.find(name);
     }
     return -1;
+}
+
+/// Names the columns of a table without a header, if they are FSL's three or the third holds the conditions' names.
+void nameThreeColumns(Table& table) {
+    requireNoAfniTimes(table);
+    if (table.width() != 3) return;
+    const bool hasNames = !table.tryNumber(0, 2) && !table.missing(0, 2);
+    table.header = {"onset", "duration", hasNames ? "trial_type" : "modulation"};
 }
 
 void addModulator(const Table& table, const std::vector<Index>& rows, const std::string& name, EventTable& result) {
@@ -55,49 +93,65 @@ void addModulator(const Table& table, const std::vector<Index>& rows, const std:
 
 } // namespace
 
-EventTable parseEvents(const std::string& text, const std::string& defaultCondition,
-                       const std::vector<std::string>& modulators) {
-    if (trimmed(text).empty()) return {}; // a condition that this run lacks
+EventTable parseEvents(const std::string& text, const std::string& defaultCondition, const EventColumns& columns) {
+    // Two clocks that are rounded apart give a brief event a duration slightly below 0.
+    constexpr double roundingSeconds = 0.05;
+    if (trimmed(text).empty()) return {}; // This is a condition that the run lacks.
     Table table = parseTable(text);
-    const bool threeColumns = table.header.empty() && table.width() == 3;
-    if (threeColumns) table.header = {"onset", "duration", "modulation"};
-    const int onset = findAny(table, {"onset"});
-    const int duration = findAny(table, {"duration"});
-    const int type = findAny(table, {"trial_type", "trialtype", "condition"});
-    const int amplitude = table.find("modulation");
-    if (onset < 0 || duration < 0) {
+    const bool hasHeader = !table.header.empty();
+    if (!hasHeader) nameThreeColumns(table);
+    const TimeColumn onset(table, "onset");
+    const TimeColumn duration(table, "duration");
+    if (onset.index < 0 || duration.index < 0) {
+        if (hasHeader && table.header[0].find_first_of("*0123456789") == 0)
+            requireNoAfniTimes({.rows = {table.header}});
         refuse("needs a header with onset and duration, or FSL's three columns; it has {}",
-               table.header.empty() ? fmt::format("{} columns and no header", table.width())
-                                    : fmt::format("{}", fmt::join(table.header, ", ")));
+               hasHeader ? fmt::format("{}", fmt::join(table.header, ", "))
+                         : fmt::format("{} columns and no header", table.width()));
     }
-    EventTable result;
-    std::vector<Index> rows;
+    const int type = conditionColumnOf(table, columns.condition);
+    const int amplitude = table.find("modulation");
+    EventTable result{.isFsl = !hasHeader && type < 0};
     bool anyTyped = false;
     for (Index row = 0; row < table.size() && type >= 0; ++row) anyTyped = anyTyped || !table.missing(row, type);
+    std::vector<Index> rows;
+    std::set<std::tuple<std::string, double, double, double, std::vector<std::string>>> seen;
     Index skipped = 0;
     Index undated = 0;
+    Index repeated = 0;
     for (Index row = 0; row < table.size(); ++row) {
-        if (table.missing(row, onset) || (anyTyped && table.missing(row, type))) {
+        if (table.missing(row, onset.index) || (anyTyped && table.missing(row, type))) {
             ++skipped;
             continue;
         }
-        undated += table.missing(row, duration) ? 1 : 0;
-        const Event event{anyTyped ? table.rows[row][type] : defaultCondition, table.number(row, onset),
-                          table.missing(row, duration) ? 0 : table.number(row, duration),
-                          amplitude < 0 ? 1 : table.number(row, amplitude)};
-        if (event.durationSeconds < 0)
-            refuse("line {}: the duration is {}, which is negative", table.lines[row], event.durationSeconds);
-        if (threeColumns && event.amplitude == 0) continue; // FSL's way to say that a condition is empty
+        const bool isDated = !table.missing(row, duration.index);
+        const double seconds = isDated ? duration.secondsIn(table, row) : 0;
+        if (seconds < -roundingSeconds)
+            refuse("line {}: the duration is {}, which is negative", table.lines[row], seconds);
+        const Event event{anyTyped ? table.rows[row][type] : defaultCondition, onset.secondsIn(table, row),
+                          std::max(seconds, 0.0), amplitude < 0 ? 1 : table.number(row, amplitude)};
+        if (result.isFsl && event.amplitude == 0) continue; // This is FSL's way to say that a condition is empty.
+        // Other columns may still tell two events at one moment apart.
+        const auto rest = anyTyped && columns.modulators.empty() ? std::vector<std::string>() : table.rows[row];
+        if (!seen.emplace(event.condition, event.onsetSeconds, seconds, event.amplitude, rest).second) {
+            ++repeated;
+            continue;
+        }
+        undated += isDated ? 0 : 1;
         result.events.push_back(event);
         rows.push_back(row);
     }
-    if (skipped > 0)
-        result.assumptions.push_back(fmt::format("{} rows without an onset or a trial type are left out", skipped));
-    if (undated > 0)
-        result.assumptions.push_back(fmt::format("{} events without a duration count as impulses", undated));
-    if (!anyTyped && !threeColumns)
-        result.assumptions.push_back(fmt::format("there is no trial_type, so all events are '{}'", defaultCondition));
-    for (const std::string& name : modulators) addModulator(table, rows, name, result);
+    const auto assume = [&](Index count, const char* what) {
+        if (count > 0) result.assumptions.push_back(fmt::format("{} {}", count, what));
+    };
+    assume(skipped, "rows without an onset or a trial type are left out");
+    assume(undated, "events without a duration count as impulses");
+    assume(repeated, "rows repeat earlier ones, and are left out");
+    if (!anyTyped && hasHeader) {
+        result.assumptions.push_back(fmt::format(
+            "there is no trial_type, so all events are '{}'; --condition-column takes another", defaultCondition));
+    }
+    for (const std::string& name : columns.modulators) addModulator(table, rows, name, result);
     return result;
 }
 
@@ -108,34 +162,6 @@ std::string formatEvents(const std::vector<Event>& events) {
                         fmt::to_string(event.amplitude)});
     }
     return formatTable(rows);
-}
-
-Index checkEvents(const std::vector<Event>& events, double runSeconds) {
-    std::map<std::string, std::string> spellings;
-    Index outside = 0;
-    double latest = 0;
-    for (const Event& event : events) {
-        outside += event.onsetSeconds >= runSeconds || event.onsetSeconds + event.durationSeconds < -30 ? 1 : 0;
-        latest = std::max(latest, event.onsetSeconds);
-        const std::string bare = lowered(event.condition.substr(0, event.condition.find_last_not_of(".,;:") + 1));
-        const std::string& first = spellings.emplace(bare, event.condition).first->second;
-        if (first != event.condition) {
-            refuse("conditions '{}' and '{}' differ only in case or punctuation; spell them alike, or name them apart",
-                   first, event.condition);
-        }
-    }
-    if (2 * outside < std::ssize(events) || outside == 0) {
-        const bool endless = std::ranges::any_of(
-            events, [=](const Event& event) { return event.durationSeconds > 1.5 * runSeconds + 60; });
-        if (endless)
-            refuse("an event lasts far longer than the run's {:.4g} s; durations must be seconds, not milliseconds",
-                   runSeconds);
-        return outside;
-    }
-    refuse("{} of {} onsets fall outside the run, which lasts {:.4g} s (the last is {:.7g}); {}", outside,
-           events.size(), runSeconds, latest,
-           latest > 20 * runSeconds ? "they look like milliseconds, and must be seconds"
-                                    : "the file may be another run's, or the TR may be wrong");
 }
 
 std::vector<Event> blockEvents(const std::string& condition, double startSeconds, double onSeconds, double offSeconds,

@@ -124,6 +124,14 @@ template <class Raw> void readMeaning(const Raw& raw, NiftiHeader& header) {
         header.trSeconds = stored / (unit == NIFTI_UNITS_MSEC ? 1e3 : (unit == NIFTI_UNITS_USEC ? 1e6 : 1));
     }
     header.sliceAxis = DIM_INFO_TO_SLICE_DIM(static_cast<unsigned char>(raw.dim_info)) - 1;
+    // Slices outside slice_start to slice_end are padding, whose times nobody knows.
+    const bool coversAll = header.sliceAxis >= 0 && raw.slice_start == 0 &&
+                           (raw.slice_end == 0 || raw.slice_end == header.geometry.shape[header.sliceAxis] - 1);
+    if (coversAll && raw.slice_code > 0 && raw.slice_code <= NIFTI_SLICE_ALT_DEC2) {
+        header.sliceOrder = static_cast<SliceOrder>(raw.slice_code);
+        if (raw.slice_duration > 0 && header.trSeconds > 0)
+            header.sliceSeconds = raw.slice_duration / raw.pixdim[4] * header.trSeconds;
+    }
     header.description.assign(raw.descrip, strnlen(raw.descrip, sizeof raw.descrip));
     header.distribution = fromDescription(header.description);
     if (raw.intent_code == NIFTI_INTENT_ZSCORE) header.distribution = Distribution{};
@@ -207,6 +215,10 @@ std::string encodeNiftiHeader(const NiftiHeader& like, Index volumes, const Nift
     raw.xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_SEC;
     raw.pixdim[4] = volumes > 1 ? static_cast<float>(like.trSeconds) : 0;
     raw.dim_info = static_cast<char>(FPS_INTO_DIM_INFO(0, 0, like.sliceAxis + 1));
+    if (volumes > 1) {
+        raw.slice_code = static_cast<char>(like.sliceOrder);
+        raw.slice_duration = static_cast<float>(like.sliceSeconds);
+    }
     writeForms(like, raw);
     if (content.isP) raw.intent_code = NIFTI_INTENT_PVAL;
     if (content.isLabels) raw.intent_code = NIFTI_INTENT_LABEL;

@@ -19,6 +19,9 @@ constexpr Index mostValues = Index{1} << 35;
 /// refuses a header whose forms disagree on left and right.
 enum class HeaderForm { Auto, Sform, Qform };
 
+/// The orders in which slices are taken, as NIfTI numbers them. Those that end in 2 start at the second slice.
+enum class SliceOrder { Unknown, Up, Down, InterleavedUp, InterleavedDown, InterleavedUp2, InterleavedDown2 };
+
 /// A checked NIfTI-1, NIfTI-2 or Analyze header, in millimetres and seconds.
 struct NiftiHeader {
     std::string format;
@@ -33,6 +36,8 @@ struct NiftiHeader {
     double trSeconds = 0; ///< It is 0 if there is none.
     std::string trUnit;   ///< This is the unit that the file gave it in, or is empty if the file names none.
     int sliceAxis = -1;
+    SliceOrder sliceOrder = SliceOrder::Unknown;
+    double sliceSeconds = 0; ///< One slice takes this long. It is 0 if that is not known.
     std::optional<Distribution> distribution;
     std::string description;
 

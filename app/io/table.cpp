@@ -1,91 +1,26 @@
 #include "app/io/table.hpp"
 
+#include "app/io/table_lines.hpp"
 #include "compute/core/error.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
-#include <csv.h>
+#include <regex>
 
 namespace boldscope {
 namespace {
 
 using Cells = std::vector<std::string>;
 
-struct Line {
-    Cells cells; ///< without empty ones at the end
-    int number;
-};
-
-std::vector<Line> splitLines(const std::string& text, char separator) {
-    struct State {
-        std::vector<Line> lines;
-        Cells cells;
-        int number = 1;
-        char separator;
-    } state{.separator = separator};
-    const auto onCell = [](void* cell, std::size_t length, void* data) {
-        auto& own = *static_cast<State*>(data);
-        std::string value = length == 0 ? "" : trimmed({static_cast<const char*>(cell), length});
-        if (!value.empty() || own.separator != ' ') own.cells.push_back(std::move(value));
-    };
-    const auto onLine = [](int /*terminator*/, void* data) {
-        auto& own = *static_cast<State*>(data);
-        while (!own.cells.empty() && own.cells.back().empty()) own.cells.pop_back();
-        if (!own.cells.empty()) own.lines.push_back({std::exchange(own.cells, {}), own.number});
-        ++own.number;
-    };
-    csv_parser parser{};
-    csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, separator);
-    csv_set_space_func(&parser, [](unsigned char) { return 0; });
-    const std::string source = separator == ' ' ? boost::replace_all_copy(text, "\t", " ") : text;
-    csv_parse(&parser, source.data(), source.size(), onCell, onLine, &state);
-    csv_fini(&parser, onCell, onLine, &state);
-    csv_free(&parser);
-    return state.lines;
-}
-
-std::optional<double> numberIn(std::string cell, bool decimalComma) {
-    if (decimalComma) std::ranges::replace(cell, ',', '.');
-    return parseNumber(cell);
-}
+using Line = TableLine;
 
 bool isMissing(const std::string& text) {
     const std::string cell = lowered(text);
     return cell.empty() || cell == "n/a" || cell == "na" || cell == "nan" || cell == "#n/a";
 }
 
-bool holdsNumber(const Line& line) {
-    return std::ranges::any_of(line.cells, [](const std::string& cell) { return numberIn(cell, true).has_value(); });
-}
-
-/// The first of the usual separators that splits most lines. With decimal commas, a comma splits one column of numbers
-/// too, but not its header.
-std::pair<std::vector<Line>, char> bestSplit(const std::string& text) {
-    for (const char separator : {'\t', ';', '|', ',', ' '}) {
-        if (text.find(separator) == std::string::npos) continue;
-        auto lines = splitLines(text, separator);
-        const auto split = std::ranges::count_if(lines, [](const Line& line) { return line.cells.size() > 1; });
-        const auto numeric = std::ranges::count_if(lines, holdsNumber);
-        if (split == 0 || 2 * split <= std::max<Index>(numeric, 1) || (numeric == 0 && lines.back().cells.size() == 1))
-            continue;
-        const auto splitNumbers = [](const Line& line) { return line.cells.size() > 1 && holdsNumber(line); };
-        if (separator == ' ' && std::ranges::none_of(lines, splitNumbers)) continue;
-        if (separator == ',' && std::ranges::any_of(lines, [](const Line& line) {
-                return line.cells.size() > 1 && splitList(line.cells[1], " \t").size() == 2 &&
-                       std::ranges::all_of(splitList(line.cells[1], " \t"),
-                                           [](const auto& part) { return parseNumber(part).has_value(); });
-            })) {
-            continue; // "1,5 2,5"
-        }
-        return {std::move(lines), separator};
-    }
-    return {splitLines(text, '\t'), '\t'};
-}
-
 std::string comparable(const std::string& name) {
     std::string key = lowered(composed(name));
-    std::ranges::replace_if(
-        key, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
+    std::ranges::replace_if(key, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
     return key;
 }
 
@@ -95,11 +30,52 @@ void chooseDecimalMark(Table& table) {
     for (const Cells& row : table.rows) {
         for (const std::string& cell : row) {
             if (cell.find('.') != std::string::npos && parseNumber(cell)) withPoint = &cell;
-            if (cell.find(',') != std::string::npos && numberIn(cell, true)) withComma = &cell;
+            if (cell.find(',') != std::string::npos && numberInCell(cell, true)) withComma = &cell;
         }
     }
     // With both, "1,500" may be one and a half or fifteen hundred, and is refused where it is needed.
     table.decimalComma = withComma != nullptr && withPoint == nullptr;
+}
+
+/// Removes a row such as "s, s, -" from under the header, and returns its cells without brackets.
+Cells takeRowOfUnits(std::vector<Line>& lines) {
+    static const std::regex unit(
+        R"([\[(]?(?:in )?(s|secs?|seconds?|ms|msecs?|milliseconds?|mins?|minutes?|y|yrs?|years?|)"
+        R"(months?|days?|mm|cm|kg|rad|radians?|deg|degrees?|%|hz)[\])]?)");
+    static const std::regex none(R"([\[(]?(|-+|n/a|none|text|string|label|name|number|a\.?u\.?)[\])]?)");
+    constexpr std::size_t longest = 20;
+    for (std::size_t line = 1; line < lines.size() && !lines[line].holdsNumber(); ++line) {
+        Cells units;
+        for (const std::string& cell : lines[line].cells) {
+            const std::string word = lowered(cell.substr(0, longest));
+            if (std::smatch match; std::regex_match(word, match, unit)) units.push_back(match[1]);
+            else if (std::regex_match(word, none)) units.emplace_back();
+        }
+        const bool isUnderHeader =
+            units.size() <= lines[line - 1].cells.size() && lines[line - 1].cells.size() >= lines.back().cells.size();
+        if (units.size() < lines[line].cells.size() || !isUnderHeader || units == Cells(units.size())) continue;
+        lines.erase(lines.begin() + static_cast<Index>(line));
+        return units;
+    }
+    return {};
+}
+
+/// Returns a row whose number may have its thousands set apart, as "1,250" beside "950" has, or −1 if there is none.
+Index groupedRowOf(const Table& table, Index column) {
+    constexpr double leastPlain = 100;
+    Index grouped = -1;
+    bool anyPlain = false;
+    for (Index row = 0; row < table.size(); ++row) {
+        const std::string& cell = table.rows[row][column];
+        const auto value = table.tryNumber(row, column);
+        const std::size_t mark = cell.find_first_of(".,");
+        if (!value || *value == 0) continue;
+        if (mark == std::string::npos ? *value >= 1000 : cell.size() != mark + 4 || *value < 1 || *value >= leastPlain)
+            return -1;
+        if (mark == std::string::npos) anyPlain = anyPlain || *value >= leastPlain;
+        else grouped = row;
+    }
+    return anyPlain ? grouped : -1;
 }
 
 } // namespace
@@ -112,10 +88,15 @@ int Table::find(const std::string& name) const {
 bool Table::missing(Index row, Index column) const { return isMissing(rows[row][column]); }
 
 std::optional<double> Table::tryNumber(Index row, Index column) const {
-    return numberIn(rows[row][column], decimalComma);
+    return numberInCell(rows[row][column], decimalComma);
 }
 
 double Table::number(Index row, Index column) const {
+    if (column < std::ssize(groupedRows) && row == groupedRows[column]) {
+        refuse("line {}: the mark in '{}' could set decimals or thousands apart; save numbers without a separator for "
+               "thousands, or all with decimals",
+               lines[row], rows[row][column]);
+    }
     if (const auto value = tryNumber(row, column)) return *value;
     refuse("line {}: {} is '{}', which is not a number", lines[row],
            header.empty() ? fmt::format("column {}", column + 1) : header[column], rows[row][column]);
@@ -128,26 +109,26 @@ Vector Table::numbers(Index column) const {
 }
 
 Table parseTable(const std::string& text) {
-    const std::string plain = boost::replace_all_copy(composed(text), "\r\n", "\n");
-    std::vector<Line> lines;
-    char separator = 0;
-    std::tie(lines, separator) = bestSplit(plain);
+    auto [lines, separator] = splitTable(text);
     if (lines.empty()) refuse("is empty");
     std::erase_if(lines, [](const Line& line) { return line.cells[0] == "#" || line.cells[0].starts_with("# "); });
     if (lines.empty()) refuse("has nothing but comments");
+
+    Table table{.units = takeRowOfUnits(lines)};
 
     // The header is the widest line without a number that comes before the data; a title is narrower, or comes earlier.
     std::vector<std::size_t> widths;
     for (const Line& line : lines) widths.push_back(line.cells.size());
     const std::size_t usual = quantile(widths, 0.5);
     const auto isData = [&](const Line& line) {
-        return holdsNumber(line) && (line.cells.size() >= usual || numberIn(line.cells[0], true));
+        return line.holdsNumber() && (line.cells.size() >= usual || numberInCell(line.cells[0], true));
     };
     // A header or a title may hold a number too. It is the widest line so far, and has words where the last has
     // numbers.
     const auto hasWordsOverNumbers = [&last = lines.back().cells](const Line& line) {
         for (std::size_t i = 0; i < std::min(line.cells.size(), last.size()); ++i) {
-            if (numberIn(last[i], true) && !numberIn(line.cells[i], true) && !isMissing(line.cells[i])) return true;
+            if (numberInCell(last[i], true) && !numberInCell(line.cells[i], true) && !isMissing(line.cells[i]))
+                return true;
         }
         return false;
     };
@@ -164,7 +145,6 @@ Table parseTable(const std::string& text) {
             (asWide && !isValue && data != lines.end()))
             header = line;
     }
-    Table table;
     if (header != lines.end() &&
         (data == lines.end() || header->cells.size() >= data->cells.size() || 2 * header->cells.size() > usual)) {
         table.header = header->cells;
@@ -179,20 +159,25 @@ Table parseTable(const std::string& text) {
                     }) &&
         header + 1 != lines.end() && separator != ',') {
         table.header.insert(table.header.begin(), "");
+        table.units.insert(table.units.begin(), "");
     }
     const std::size_t width = table.header.empty() ? usual : table.header.size();
     for (auto line = table.header.empty() ? data : header + 1; line != lines.end(); ++line) {
         if (line->cells.size() > width) {
             refuse("line {} has {} values where {} are expected{}", line->number, line->cells.size(), width,
-                   separator == ',' ? "; with decimal commas, separate the columns by tabs or semicolons" : "");
+                   separator == ','       ? "; with decimal commas, separate the columns by tabs or semicolons"
+                   : table.header.empty() ? "; AFNI's timing files, with a row of onsets per run, are not read"
+                                          : "");
         }
         if (line->cells == table.header) continue;
-        if (Index(width) * table.size() > 64'000'000) refuse("has more than 64 million cells");
+        if (Index(width) * table.size() > 64'000'000) refuse("has more than 64 million cells, empty ones included");
         line->cells.resize(width);
         table.rows.push_back(std::move(line->cells));
         table.lines.push_back(line->number);
     }
     chooseDecimalMark(table);
+    for (Index column = 0; column < table.width(); ++column) table.groupedRows.push_back(groupedRowOf(table, column));
+    table.units.resize(table.width());
     return table;
 }
 

@@ -10,7 +10,10 @@ namespace boldscope {
 struct Table {
     std::vector<std::string> header;      ///< empty if there is none
     std::vector<std::string> aboveHeader; ///< the line before it, which was taken for a title
+    std::vector<std::string> units;       ///< If a row under the header gives a column's unit, it is here.
     std::vector<std::vector<std::string>> rows;
+    /// A column has −1 here, or the row of a number whose mark may be for decimals or for thousands.
+    std::vector<Index> groupedRows;
     std::vector<int> lines; ///< where each row stands in the file, from 1
     bool decimalComma = false;
 

@@ -19,6 +19,7 @@
 #include "compute/core/parallel.hpp"
 
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 namespace boldscope {
 namespace {
@@ -126,27 +127,45 @@ public:
     }
 
     Facts commit(const Settings& settings, const std::string& kind) {
-        std::vector<std::string> replaced;
-        if (const Path earlier = folder_.path() / manifestName; std::filesystem::exists(earlier)) {
-            const SavedAnalysis before = readManifest(earlier);
-            if (!before.outputs.empty() && (before.kind != kind || !sameData(before.stem, stem_))) {
-                refuse("{} holds the results of another analysis ({} of {}); choose another folder with --out",
-                       folder_.path().string(), before.kind, before.stem);
-            }
-            replaced = before.outputs;
-            replaced.emplace_back(manifestName);
-        }
+        const EarlierResults earlier = earlierResults(kind);
         parallelFor(std::ssize(tasks_), [&](Index task) { tasks_[task](); });
-        const SavedAnalysis saved{
-            .settings = settings, .view = options_.view, .kind = kind, .stem = stem_, .outputs = folder_.names()};
-        folder_.add(manifestName, formatManifest(analysis_, saved, folder_.path()));
+        const SavedAnalysis saved{.settings = settings,
+                                  .view = options_.view,
+                                  .kind = kind,
+                                  .stem = stem_,
+                                  .outputs = std::views::keys(folder_.files()) | std::ranges::to<std::vector>(),
+                                  .checksums = folder_.files()};
+        const std::string manifest = formatManifest(analysis_, saved, folder_.path());
         if (options_.lastChance) options_.lastChance();
-        const Path kept = folder_.commit(replaced, inputFilesOf(analysis_));
+        const Path kept = folder_.commit(manifest, earlier, inputFilesOf(analysis_));
         if (kept.empty()) return {};
-        return {{"Earlier results", "are kept in " + kept.string(), "some were edited, or are not made again", true}};
+        const char* why =
+            earlier.ofOtherInputs ? "they were made from other inputs" : "some were edited, or are not made again";
+        return {{"Earlier results", "are kept in " + kept.string(), why, true}};
     }
 
 private:
+    EarlierResults earlierResults(const std::string& kind) const {
+        const Path manifest = folder_.path() / manifestName;
+        if (!std::filesystem::exists(manifest)) {
+            // What a killed analysis left is a mixture of two, and is all set aside.
+            if (!std::filesystem::exists(folder_.interruptedManifest())) return {};
+            return {.names = readManifest(folder_.interruptedManifest()).outputs};
+        }
+        const SavedAnalysis before = readManifest(manifest);
+        if (!before.outputs.empty() && (before.kind != kind || !sameData(before.stem, stem_))) {
+            refuse("{} holds the results of another analysis ({} of {}); choose another folder with --out",
+                   folder_.path().string(), before.kind, before.stem);
+        }
+        const auto read = analysis_.provenance.sources->files();
+        const auto isReadAgain = [&](const SavedAnalysis::Input& input) {
+            return std::ranges::contains(read, input.checksum, &FileRecord::checksum);
+        };
+        return {.names = before.outputs,
+                .checksums = before.checksums,
+                .ofOtherInputs = !std::ranges::all_of(before.inputs, isReadAgain)};
+    }
+
     std::string extension() const { return options_.compressed ? ".nii.gz" : ".nii"; }
 
     void image(const std::string& name, const ThresholdedMap& like, std::vector<float> values, NiftiContent content) {

@@ -36,6 +36,10 @@ std::string element(const char* tag, const std::string& text) {
     return fmt::format("<{0}>{1}</{0}>\n", tag, escaped(text));
 }
 
+std::string heading(const char* anchor, const char* text) {
+    return fmt::format("<h2 id=\"{}\">{}</h2>\n", anchor, text);
+}
+
 std::string imageTag(const Picture& picture, const std::string& attributes) {
     using namespace boost::archive::iterators;
     using Base64 = base64_from_binary<transform_width<std::string::const_iterator, 6, 8>>;
@@ -104,7 +108,7 @@ std::string lineChart(const std::string& title, const Matrix& columns) {
 }
 
 std::string qualitySection(const PreparedRuns& runs) {
-    std::string html = element("h2", "Quality");
+    std::string html = heading("quality", "Quality");
     for (std::size_t run = 0; run < runs.count(); ++run) {
         const RunConfounds& confounds = runs.confounds[run];
         const Quality& quality = runs.quality[run];
@@ -122,7 +126,7 @@ std::string qualitySection(const PreparedRuns& runs) {
 std::string designSection(const Design& design) {
     std::string names;
     for (const std::string& name : design.names) names += element("span", name);
-    return element("h2", "Design") + R"(<div class="design"><div>)" + names + "</div>" +
+    return heading("design", "Design") + R"(<div class="design"><div>)" + names + "</div>" +
            imageTag(designPicture(design), R"(alt="design matrix")") + "</div>\n";
 }
 
@@ -137,24 +141,79 @@ std::string registrationSection(const Anatomy& anatomy) {
     return html;
 }
 
+std::string checksSection(const Facts& facts) {
+    constexpr std::array classes{"note", "look", "grave"};
+    std::string items;
+    for (const Fact& check : checksIn(facts)) {
+        std::string link = R"(<a href="#data">data</a>)";
+        if (check.link == "#quality" || check.link == "#design")
+            link = fmt::format(R"(<a href="{}">{}</a>)", check.link, check.link.substr(1));
+        else if (!check.link.empty() && check.link[0] != '#')
+            link = fmt::format(R"(<a href="#methods">--{}</a>)", check.link);
+        items += fmt::format("<li class=\"{}\"><b>{}</b>: {} ({}). See {}.</li>\n",
+                             classes.at(std::to_underlying(check.urgency)), escaped(check.name), escaped(check.value),
+                             escaped(check.source), link);
+    }
+    return heading("checks", "Checks") +
+           (items.empty() ? element("p", "Nothing stands out.") : "<ul>" + items + "</ul>\n");
+}
+
+/// Reports are passed around, and a path may hold the name of a user or a patient. So files go by their names, with
+/// only as many folders as tell them apart.
+class ShortPaths {
+public:
+    explicit ShortPaths(const Analysis& analysis) : files_(inputFilesOf(analysis)) {}
+
+    std::string of(const Path& file) const {
+        const Path whole = absoluteOf(file).has_filename() ? absoluteOf(file) : absoluteOf(file).parent_path();
+        Path folder = whole.parent_path();
+        const auto isOutside = [&](const Path& other) {
+            return other.filename() == whole.filename() && *other.lexically_relative(folder).begin() == "..";
+        };
+        while (std::ranges::any_of(files_, isOutside)) folder = folder.parent_path();
+        return whole.lexically_relative(folder);
+    }
+
+    Settings in(Settings settings) const {
+        forEachPath(settings, [&](std::string& path) { path = of(path); });
+        return settings;
+    }
+
+    Facts in(Facts facts) const {
+        for (Fact& fact : facts) {
+            for (std::string* words : {&fact.value, &fact.source}) {
+                for (const Path& file : files_) {
+                    if (words->contains(file.native())) boost::replace_all(*words, file.native(), of(file));
+                }
+            }
+        }
+        return facts;
+    }
+
+private:
+    std::vector<Path> files_;
+};
+
 } // namespace
 
 std::string formatReport(const Analysis& analysis) {
     std::vector<std::string> maps(analysis.maps.size());
     parallelFor(std::ssize(maps), [&](Index i) { maps[i] = mapSection(analysis, analysis.maps[i]); });
-    std::string body = element("h1", analysis.inputs->stem) + fmt::to_string(fmt::join(maps, ""));
+    const ShortPaths shortened(analysis);
+    const Facts noted = shortened.in(analysis.provenance.facts);
+    std::string body =
+        element("h1", analysis.inputs->stem) + checksSection(noted) + fmt::to_string(fmt::join(maps, ""));
     const std::string methods = methodsParagraph(analysis);
-    body += element("h2", "Methods") + element("p", methods);
+    body += heading("methods", "Methods") + element("p", methods);
     for (const std::string& reference : referencesIn(methods)) body += element("cite", reference);
-    body += element("pre", commandLineOf(analysis.settings, "results"));
+    body += element("pre", commandLineOf(shortened.in(analysis.settings), "results"));
     if (const auto* anatomy = analysis.part<Anatomy>()) body += registrationSection(*anatomy);
     if (const auto* modelled = analysis.part<ModelledSeries>()) body += designSection(modelled->designs->runs[0]);
     if (const auto* runs = analysis.part<PreparedRuns>()) body += qualitySection(*runs);
     TextTable facts{{"", "Value", "From"}};
-    for (const Fact& fact : analysis.provenance.facts)
-        facts.push_back({(fact.warning ? "⚠ " : "") + fact.name, fact.value, fact.source});
+    for (const Fact& fact : noted) facts.push_back({(fact.warning ? "⚠ " : "") + fact.name, fact.value, fact.source});
 
-    body += element("h2", "Data") + tableTag(facts) + element("h2", "Timings on " + analysis.provenance.backend) +
+    body += heading("data", "Data") + tableTag(facts) + element("h2", "Timings on " + analysis.provenance.backend) +
             tableTag(timingTable(analysis.provenance));
     return fmt::format("<!DOCTYPE html>\n<html lang=\"en\"><head><meta "
                        "charset=\"utf-8\">{}<style>{}</style></head><body>\n{}</body></html>\n",

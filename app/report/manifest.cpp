@@ -1,13 +1,13 @@
 #include "app/report/manifest.hpp"
 
 #include "app/engine/source_file.hpp"
+#include "app/io/json.hpp"
 #include "app/io/neighbours.hpp"
 #include "app/workflows/catalogue.hpp"
 #include "app/workflows/first_level.hpp"
 #include "app/workflows/group.hpp"
 #include "compute/core/error.hpp"
 
-#include <nlohmann/json.hpp>
 #include <set>
 
 namespace boldscope {
@@ -16,10 +16,8 @@ const char* const programVersion = BOLDSCOPE_VERSION;
 
 namespace {
 
-using Json = nlohmann::ordered_json;
 /// Version 2 has the layout of version 1, but the same settings stand for other tests.
 constexpr int formatVersion = 2;
-constexpr int deepestJson = 16;
 
 std::string dumped(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
@@ -94,6 +92,16 @@ std::vector<std::string> outdatedSinceVersion1(const Settings& settings) {
     return methods;
 }
 
+/// In version 1, two groups without a split were halves.
+void keepHalvesOfVersion1(Settings& settings) try {
+    if (settings.of<DesignGroup>().test != GroupTest::TwoSample || settings.of<DesignGroup>().split) return;
+    Sources unrecorded;
+    const Inputs maps = findGroupMaps(unrecorded, settings.inputs, {.form = settings.of<HeaderOptions>().form});
+    settings.edit<DesignGroup>().split = static_cast<int>(maps.runs[0].scans() / 2);
+} catch (const InputError&) {
+    return; // The analysis will say what is wrong with its maps.
+}
+
 SavedAnalysis savedIn(const Json& json, const Path& folder) {
     const bool isVersion1 = json.at("format_version") == 1;
     if (!isVersion1 && json.at("format_version") != formatVersion) {
@@ -104,6 +112,10 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
                         .kind = json.value("kind", ""),
                         .stem = json.value("stem", ""),
                         .outputs = json.value("outputs", Settings::List{})};
+    const Json checksums = json.value("output_crc32", Json::object());
+    for (const auto& [name, checksum] : checksums.items()) {
+        if (checksum.is_number_unsigned()) saved.checksums[name] = checksum;
+    }
     std::erase_if(saved.outputs, [](const std::string& name) {
         return name != Path(name).filename() || name.empty() || name == "." || name == "..";
     });
@@ -130,6 +142,7 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
         return moved.contains(path) ? moved[path] : absoluteOf(folder / path).string();
     };
     forEachPath(saved.settings, [&](std::string& path) { path = relocated(path); });
+    if (isVersion1) keepHalvesOfVersion1(saved.settings);
     if (!json.contains("sought")) saved.searches = impliedSearches(saved);
     for (const Json& search : json.value("sought", Json::array())) {
         const Settings::List found = textsIn(search.at("found"));
@@ -143,10 +156,14 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
 
 } // namespace
 
-std::vector<std::string> SavedAnalysis::changes() const {
+std::vector<std::string> SavedAnalysis::changes(std::optional<std::int64_t> savedNs) const {
+    constexpr std::int64_t largeBytes = 16 << 20;
     std::vector<std::string> sentences = outdatedMethods;
     for (const Input& input : inputs) {
-        const std::int64_t bytes = FileStamp::of(input.path).bytes;
+        const FileStamp stamp = FileStamp::of(input.path);
+        const std::int64_t bytes = stamp.bytes;
+        const bool isOlder = bytes == input.bytes && bytes > largeBytes && stamp.changedNs < savedNs;
+        if (isOlder || (savedNs && bytes < 0 && isListed(input.path))) continue;
         if (bytes < 0) sentences.push_back(input.path.string() + " is missing");
         else if (bytes != input.bytes || checksumOf(input.path, bytes) != input.checksum)
             sentences.push_back(input.path.string() + " has changed since the analysis was saved");
@@ -202,17 +219,14 @@ std::string formatManifest(const Analysis& analysis, const SavedAnalysis& saved,
             {{"kind", search.kind}, {"from", absoluteOf(search.from)}, {"text", search.text}, {"found", search.found}});
     }
     json["outputs"] = saved.outputs;
+    json["output_crc32"] = saved.checksums;
     if (!saved.view.empty()) json["view"] = Json::parse(saved.view);
     return dumped(json);
 }
 
 SavedAnalysis parseManifest(const std::string& text, const Path& folder) {
     try {
-        const auto shallow = [](int depth, Json::parse_event_t, const Json&) {
-            if (depth > deepestJson) refuse("is nested too deeply to be a saved analysis");
-            return true;
-        };
-        return savedIn(Json::parse(text, shallow), folder);
+        return savedIn(parseJson(text), folder);
     } catch (const Json::exception& error) {
         refuse("is not a saved analysis: {}", error.what());
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/io/output_folder.hpp"
 #include "app/workflows/analysis.hpp"
 
 namespace boldscope {
@@ -28,13 +29,15 @@ struct SavedAnalysis {
     std::string kind;  ///< Together with `stem`, it tells a repeat of this analysis from another one.
     std::string stem;
     std::vector<std::string> outputs;
+    Checksums checksums; ///< These are of the outputs as they were written. Version 1 has none.
     std::vector<Input> inputs;
     std::vector<Search> searches;
     /// If this program tests the saved settings otherwise than the one that saved them, these sentences say how.
     std::vector<std::string> outdatedMethods;
 
     /// Returns a sentence for each outdated method, and for each input that is missing, new, or not as it was.
-    std::vector<std::string> changes() const;
+    /// Given the moment of saving, it does not read large files that are older, and excuses links to dropped ones.
+    std::vector<std::string> changes(std::optional<std::int64_t> savedNs = {}) const;
 };
 
 /// Returns every file that an analysis has read or that its settings name, each once and absolute.

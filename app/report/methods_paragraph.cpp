@@ -26,7 +26,12 @@ std::string correctionsOf(const PreparedRuns& runs) {
 std::string seriesOf(const PreparedRuns& runs) {
     std::string text;
     Index unused = 0;
-    for (const ScanSelection& run : *runs.selections) unused += run.scans - std::ssize(run.kept);
+    Index damaged = 0;
+    for (const ScanSelection& run : *runs.selections) {
+        unused += run.scans - std::ssize(run.kept) - run.damaged;
+        damaged += run.damaged;
+    }
+    if (damaged > 0) text += fmt::format("{} scans were found to be damaged, and were censored. ", damaged);
     if (const auto limit = runs.settings.of<SelectScans>().censorAboveMm) {
         text += fmt::format("Leading non-steady scans and scans with a framewise displacement (Power et al. 2012) over "
                             "{} mm were left out, {} in all. ",
@@ -34,7 +39,7 @@ std::string seriesOf(const PreparedRuns& runs) {
     } else if (unused > 0) {
         text += fmt::format("{} leading scans were left out. ", unused);
     }
-    if (const double fwhm = runs.settings.of<SmoothRuns>().fwhmMm; fwhm > 0)
+    if (const double fwhm = runs.settings.of<SmoothRuns>().fwhmOn(runs.mask->domain.geometry); fwhm > 0)
         text += fmt::format("The data were smoothed with a Gaussian of {} mm FWHM, normalised within the mask. ", fwhm);
     return text;
 }
@@ -87,7 +92,8 @@ std::string modelOfGroup(const GroupAnalysis& group) {
         return std::ranges::any_of(group.structures, [&](const auto& structure) { return has(*structure); });
     };
     if (anyTest(std::mem_fn(&SubjectStructure::hasUnequalVariances)))
-        text += "Each group had its own variance, and each voxel its own degrees of freedom (Welch 1947), at most the median of the map. ";
+        text += "Each group had its own variance, and each voxel its own degrees of freedom (Welch 1947), at most the "
+                "median of the map. ";
     const bool shuffled = !group.maps.empty() && group.maps[0].permutation;
     if (shuffled && anyTest([](const SubjectStructure& structure) { return !structure.blocks.empty(); }))
         text += fmt::format("Shuffles were restricted by {} exchangeability blocks. ", countOf(group.designs->blocks));

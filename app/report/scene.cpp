@@ -50,6 +50,23 @@ Layer Layer::of(std::string name, Shared<Image> image, std::string colours) {
             std::max(most * (isMask ? 2.5F : 1.1F), least + 1e-6F)};
 }
 
+void Layer::placeWith(const Analysis& analysis, const ThresholdedMap& map) {
+    if (file.empty()) return;
+    const auto* anatomy = analysis.part<Anatomy>();
+    const T1Registration* t1 = anatomy != nullptr ? anatomy->goodT1() : nullptr;
+    const Geometry& runs = analysis.mask->domain.geometry;
+    const ImageHome home = homeOf(image->geometry, runs, t1 != nullptr ? &t1->t1->geometry : nullptr);
+    const bool inTemplate = anatomy != nullptr && anatomy->standard && (*anatomy->standard)->check.good;
+    // Templates often lack MNI's code, so beside normalised maps only an image with a scanner's is taken for the runs'.
+    const bool isOfRuns = image->geometry.sameGrid(runs) || image->geometry.space.code == WorldCode::Scanner;
+    Mapping mapping = isOfRuns ? map.toData : Mapping(map.toData.from());
+    if (home == ImageHome::T1) mapping = map.toData.then(t1->t1ToRun.inverse());
+    if (home == ImageHome::Template && inTemplate)
+        mapping = map.toData.then((*anatomy->standard)->templateToRun.inverse());
+    isElsewhere = home == ImageHome::Template && !inTemplate && runs.space.code == WorldCode::Scanner;
+    fromScene = mapping.then(Mapping::byHeaders(mapping.to(), image->geometry.space));
+}
+
 Transform Layer::toVoxels(const Space& scene) const {
     const Space& own = image->geometry.space;
     const bool headerDecides = !file.empty() || (scene.isMni() && own.isMni());

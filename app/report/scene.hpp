@@ -21,9 +21,12 @@ struct Layer {
     /// It leads from the scene's space to the image's. It is needed unless they are the same, both are MNI, or the
     /// layer is a file of the user's, which is shown where its header puts it.
     std::optional<Mapping> fromScene;
+    bool isElsewhere = false; ///< If so, it lies in a space that no mapping leads to, and is not drawn.
 
     /// Makes a layer with a range that shows the image well.
     static Layer of(std::string name, Shared<Image> image, std::string colours = "grey");
+    /// Has one of the user's files follow a map through the analysis's registrations, if it lies in another space.
+    void placeWith(const Analysis& analysis, const ThresholdedMap& map);
     /// Returns the transform from a scene's millimetres to the image's voxels. Throws a SpaceMismatch if it has no way.
     Transform toVoxels(const Space& scene) const;
 };

@@ -169,7 +169,8 @@ Picture drawSlice(const Scene& scene, const Plane& plane) {
     Picture picture(plane.width, plane.height);
     if (picture.pixels.empty()) return picture;
     for (const Layer& layer : scene.layers) {
-        if (layer.visible) drawLayer(picture, layer, scene.space, plane, &layer == scene.layers.data());
+        if (layer.visible && !layer.isElsewhere)
+            drawLayer(picture, layer, scene.space, plane, &layer == scene.layers.data());
     }
     if (scene.background != Colour{}) paintAir(picture, scene.background);
     if (scene.overlay && scene.style.visible) drawOverlay(picture, *scene.overlay, scene.style, plane);

@@ -68,7 +68,7 @@ TimeCourse::Curve spectrumOf(const std::string& name, const Vector& series, doub
 class EventAverages {
 public:
     /// Events that follow each other closely are one block, and only its start counts.
-    void add(std::vector<Event> events, const Vector& signal, ScanTimes times) {
+    void add(std::vector<Event> events, const Vector& signal, const ScanTimes& times) {
         std::ranges::sort(events, {}, &Event::onsetSeconds);
         std::map<std::string, double> ends;
         for (const Event& event : events) {
@@ -78,7 +78,7 @@ public:
             for (int lag = -1;
                  !continues && lag * times.trSeconds <= responseSeconds + std::min(event.durationSeconds, 40.0);
                  ++lag) {
-                const double scan = std::round((event.onsetSeconds - times.firstSeconds) / times.trSeconds) + lag;
+                const double scan = std::round(times.rowAt(event.onsetSeconds)) + lag;
                 if (scan < 0 || scan >= static_cast<double>(signal.size()) ||
                     std::isnan(signal[static_cast<Index>(scan)]))
                     continue;
@@ -159,7 +159,7 @@ TimeCourse timeCourseOf(const Analysis& analysis, const ThresholdedMap& map, int
             course.spectra.push_back(spectrumOf("whitened", filter.apply(residual), times.trSeconds));
         for (const int row : basis.censored) residual[row] = std::numeric_limits<double>::quiet_NaN();
         for (Index row = 0; row < raw.size(); ++row) {
-            course.seconds.push_back(start + times.firstSeconds + static_cast<double>(row) * times.trSeconds);
+            course.seconds.push_back(start + times.at(row));
             course.signal.push_back(task[row] + residual[row]);
             course.fitted.push_back(task[row]);
             course.raw.push_back(raw[row] + 0 * residual[row]);

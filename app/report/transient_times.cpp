@@ -10,7 +10,7 @@ std::vector<double> searchedScanSeconds(const PreparedRuns& runs) {
     for (std::size_t run = 0; run < runs.count(); ++run) {
         const ScanSelection& selection = runs.selections[run];
         for (Index row = 0; row < selection.span(); ++row)
-            seconds.push_back(start + static_cast<double>(selection.first() + row) * runs.timings[run].trSeconds);
+            seconds.push_back(start + runs.timings[run].startOf(selection.first() + row));
         start += runs.seconds(run);
     }
     return seconds;

@@ -160,12 +160,12 @@ Path writeSimulation(const Simulation& simulation, const Path& dataset, const st
     func.add(stem + "_bold.json",
              fmt::format("{{\"TaskName\": \"demo\", \"RepetitionTime\": {}}}\n", simulation.trSeconds));
     func.add(stem + "_events.tsv", formatEvents(simulation.events));
-    func.commit({}, {});
+    func.commit();
     if (simulation.t1) {
         OutputFolder anat(dataset / name / "anat");
         anat.add(name + "_T1w" + extension, encodeNifti(NiftiHeader::of(simulation.t1->geometry), simulation.t1->values,
                                                         {.description = "simulated", .wholeNumbers = true}));
-        anat.commit({}, {});
+        anat.commit();
     }
     OutputFolder truth(dataset / "derivatives" / "truth" / name);
     for (const auto& [condition, effect] : simulation.truth) {
@@ -173,7 +173,7 @@ Path writeSimulation(const Simulation& simulation, const Path& dataset, const st
                   encodeNifti(header, effect.values, {"planted effect, percent"}));
     }
     truth.add(stem + "_transforms.tsv", formatTransforms(simulation.motion));
-    truth.commit({}, {});
+    truth.commit();
     if (const Path description = dataset / "dataset_description.json"; !std::filesystem::exists(description)) {
         writeFileAtomically(description, "{\"Name\": \"Boldscope simulation\", \"BIDSVersion\": \"1.9.0\"}\n");
     }

@@ -54,7 +54,7 @@ ProbedDesigns AddProbe::operator()(StepContext& /*context*/, const Designs& desi
         double shared = 0;
         double total = std::numeric_limits<double>::min();
         for (std::size_t run = 0; run < conditions.size(); ++run) {
-            const double runSeconds = static_cast<double>(selections[run].scans) * timings[run].trSeconds;
+            const double runSeconds = timings[run].startOf(selections[run].scans);
             Design alone(selections[run].span());
             addConditions(alone, madeUpEvents(draw.blockSeconds, runSeconds, random), {},
                           selections[run].times(timings[run]));

@@ -13,26 +13,33 @@ Footprint AnalysisMask::footprint() const {
 ParameterTable MaskOptions::table() {
     return {{.name = "mask",
              .label = "Mask",
-             .field = fieldOf(&MaskOptions::file),
+             .field = fieldOf(&MaskOptions::files),
              .section = Section::Data,
              .unit = "FILE",
-             .help = "The voxels to analyse, on any grid. Unset: computed from the data."}};
+             .help = "The voxels to analyse, on any grid, also the T1's or in MNI space. Of several, what they share. "
+                     "Unset: computed from the data."}};
 }
 
-Domain MaskOptions::read(Sources& sources, const Geometry& grid, HeaderForm form) const {
-    const Image given = withParameter("mask", [&] { return readImage(sources, file, form); });
-    const Image image = given.onGrid(grid, Mapping::byHeaders(grid.space, given.geometry.space));
-    return Domain::where(grid, [&](int voxel) { return image.values[voxel] != 0; });
+void MaskOptions::cut(Domain& domain, Sources& sources, HeaderForm form, const std::optional<Mapping>& toFiles) const {
+    const Geometry& grid = domain.geometry;
+    for (const std::string& file : files) {
+        const Image given = withParameter("mask", [&] { return readImage(sources, file, form); });
+        const Space& own = given.geometry.space;
+        const Mapping toFile = toFiles.value_or(Mapping(grid.space));
+        const Image image = given.onGrid(grid, toFile.then(Mapping::byHeaders(toFile.to(), own)));
+        std::erase_if(domain.voxels, [&](int voxel) { return image.values[voxel] == 0; });
+    }
 }
 
 void MaskOptions::noteSize(const Domain& domain, const std::string& computedFrom, Facts& facts) const {
     if (domain.size() == 0) {
-        throw InputError(file.empty() ? "no voxel of the data is usable, so the mask is empty"
-                                      : file + ": the mask misses the brain; it may be in another space",
+        throw InputError(files.empty() ? "no voxel of the data is usable, so the mask is empty"
+                                       : files[0] + ": the mask misses the brain; it may be in another space",
                          "mask");
     }
-    facts.push_back({"Mask", fmt::format("{} voxels", domain.size()),
-                     file.empty() ? computedFrom : Path(file).filename().string()});
+    const std::string given =
+        files.size() == 1 ? Path(files[0]).filename().string() : fmt::format("what {} masks share", files.size());
+    facts.push_back({"Mask", fmt::format("{} voxels", domain.size()), files.empty() ? computedFrom : given});
 }
 
 } // namespace boldscope

@@ -24,10 +24,11 @@ struct AnalysisMask {
 
 /// The user's choice of voxels.
 struct MaskOptions {
-    std::string file; ///< If it is empty, the mask is computed from the data.
+    std::vector<std::string> files; ///< A voxel must lie in all of them. Without any, the mask is computed.
 
-    /// Reads the file, and returns the voxels of `grid` at which it is not 0. Its header alone says where it lies.
-    Domain read(Sources& sources, const Geometry& grid, HeaderForm form) const;
+    /// Reads the files, and removes the voxels at which one is 0. `toFiles` leads from the domain's space to theirs;
+    /// without it, their headers alone say where they lie.
+    void cut(Domain& domain, Sources& sources, HeaderForm form, const std::optional<Mapping>& toFiles = {}) const;
     /// Notes the size of a finished mask. Throws an InputError if it is empty.
     void noteSize(const Domain& domain, const std::string& computedFrom, Facts& facts) const;
     static ParameterTable table();

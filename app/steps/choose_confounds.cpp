@@ -3,6 +3,7 @@
 #include "app/io/confounds.hpp"
 #include "app/study/companions.hpp"
 #include "compute/core/error.hpp"
+#include "compute/preprocess/brain_mask.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -21,8 +22,8 @@ Path confoundsFileOf(StepContext& context, const Inputs& inputs, std::size_t ind
     if (!run.alreadyRealigned()) return {};
     Path beside = confoundsBeside(context.sources(), run.files[0]);
     if (beside.empty()) {
-        context.facts().push_back(
-            {"Confounds", "none, so motion is not in the model", "no table lies beside " + run.name(), true});
+        context.facts().push_back({"Confounds", "none, so motion is not in the model",
+                                   "no table lies beside " + run.name(), true, "confounds"});
     }
     return beside;
 }
@@ -63,7 +64,8 @@ std::vector<RunConfounds> ChooseConfounds::operator()(StepContext& context, cons
         return RunConfounds{.regressors = regressors,
                             .chosen = *this != ChooseConfounds(),
                             .motion = available.motion(),
-                            .displacement = available.displacement().value_or(Vector())};
+                            .displacement = available.displacement(headScale(motion.grid.geometry)).value_or(Vector()),
+                            .unsteady = available.unsteadyScans()};
     };
     std::vector<RunConfounds> runs;
     for (std::size_t index = 0; index < inputs.runs.size(); ++index)

@@ -7,10 +7,11 @@ namespace boldscope {
 
 /// What disturbs one run. Each member has a row for every scan of the run.
 struct RunConfounds {
-    Design regressors;   ///< These are the confounds that enter the model.
-    bool chosen = false; ///< If so, the user has asked for them, and they are added even to a complete design.
-    Matrix motion;       ///< It has the six motion parameters, or is empty if they are not known.
-    Vector displacement; ///< It has the framewise displacement, or is empty if that is not known.
+    Design regressors;         ///< These are the confounds that enter the model.
+    bool chosen = false;       ///< If so, the user has asked for them, and they are added even to a complete design.
+    Matrix motion;             ///< It has the six motion parameters, or is empty if they are not known.
+    Vector displacement;       ///< It has the framewise displacement, or is empty if that is not known.
+    std::vector<int> unsteady; ///< The table flags these scans as not steady.
 };
 
 /// Picks each run's confounds from its table and its realignment. A preprocessed run's table is found beside it.

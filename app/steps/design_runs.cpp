@@ -10,6 +10,9 @@ namespace boldscope {
 namespace {
 
 constexpr double featDefaultCutoffSeconds = 100;
+/// FEAT subtracts a running line under a Gaussian whose σ is half its cut-off. That passes 99% of a cycle as long as
+/// the cut-off, and half of one this many times as long, which is π / √(2 ln 2).
+constexpr double featHalfPassPeriods = 2.668;
 constexpr Index mostColumns = 2000;
 
 /// All that is known of one run before it has a design.
@@ -23,6 +26,8 @@ struct RunToDesign {
 void addConfounds(Design& design, const RunToDesign& run) {
     const Design& regressors = run.confounds.regressors;
     for (int column = 0; column < regressors.matrix.cols(); ++column) {
+        // The indicator of a scan that is left out anyway would be empty.
+        if (regressors.matrix(run.selection.kept, column).isZero(0)) continue;
         design.add(regressors.names[column], Role::Confound,
                    regressors.matrix.col(column).segment(run.selection.first(), run.selection.span()));
     }
@@ -48,7 +53,7 @@ Design designFromEvents(const DesignRuns& step, const RunToDesign& run, const st
     addConditions(design, events, {.hrf = step.hrf, .delaySeconds = step.hrfDelaySeconds, .firBins = step.firBins},
                   run.selection.times(run.timing));
     addConfounds(design, run);
-    addDrift(design, run.timing.trSeconds, cutoff);
+    addDrift(design, run.selection.times(run.timing), cutoff);
     facts.push_back({"High-pass", fmt::format("{} s", cutoff), step.highPassSeconds ? "--high-pass" : "the default"});
     return design;
 }
@@ -70,12 +75,14 @@ DesignFile designFromFile(StepContext& context, const DesignRuns& step, const Ru
     if (file.fromFeat) {
         // FEAT filtered its regressors, so the data's drift must be modelled too.
         const double cutoff = step.highPassSeconds.value_or(file.featCutoffSeconds.value_or(featDefaultCutoffSeconds));
-        addDrift(design, run.timing.trSeconds, cutoff);
+        addDrift(design, run.selection.times(run.timing), featHalfPassPeriods * cutoff);
         const char* source = file.featCutoffSeconds ? "design.fsf" : "FEAT's default";
-        facts.push_back({"High-pass", fmt::format("{} s", cutoff), step.highPassSeconds ? "--high-pass" : source});
+        facts.push_back({"High-pass",
+                         fmt::format("FEAT's {} s, as cosines to {:.0f} s", cutoff, featHalfPassPeriods * cutoff),
+                         step.highPassSeconds ? "--high-pass" : source});
     }
     if (step.hrf != Hrf() || (step.highPassSeconds && !file.fromFeat))
-        facts.push_back({"Not used", "--hrf and --high-pass", "--design is complete", true});
+        facts.push_back({"Not used", "--hrf and --high-pass", "--design is complete", true, "design", Urgency::Note});
     return file;
 }
 

@@ -3,7 +3,6 @@
 #include "compute/core/error.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 namespace boldscope {
 namespace {
@@ -36,26 +35,19 @@ std::optional<std::string> tryRealigning(StepContext& context, const Inputs& inp
     Backend& backend = context.backend();
     const MotionEstimator estimator(backend, {reference.image.geometry, backend.upload(reference.image.values)});
     Motion found{.grid = motion.grid};
-    Facts facts{{"Realignment", "rigid, by local phase", reference.source}};
     // A reference on a finer grid, or in another slab, gives the position only.
     if (reference.image.geometry.shape == motion.grid.geometry.shape) found.grid = reference.header;
     for (std::size_t run = 0; run < runs.size(); ++run) {
-        std::vector<int> failed;
         const auto& alignments = found.runs.emplace_back(estimator.estimate(runs[run]));
-        for (int scan = 0; scan < std::ssize(alignments); ++scan) {
-            if (!alignments[scan].converged) failed.push_back(scan);
-        }
         const std::string name = inputs.runs[run].name();
-        if (2 * failed.size() >= alignments.size()) {
+        if (2 * std::ranges::count(alignments, false, &Alignment::converged) >= std::ssize(alignments)) {
             if (run > 0 || referenceWasChosen)
                 refuse("{}: most scans do not match the reference, and cannot be realigned to it", name);
             return "its scans share too little structure";
         }
-        if (!failed.empty())
-            facts.push_back({"Not converged", fmt::format("scan {}", fmt::join(failed, ", ")), name, true});
     }
     motion = std::move(found);
-    context.facts() = facts;
+    context.facts().push_back({"Realignment", "rigid, by local phase", reference.source});
     return std::nullopt;
 }
 
@@ -122,7 +114,8 @@ Motion EstimateMotion::operator()(StepContext& context, const Inputs& inputs, co
                                      first.name(), *whyNot),
                          "realign");
     }
-    context.facts().push_back({"Realignment", "skipped", *whyNot, mode == Realign::Auto && !first.alreadyRealigned()});
+    context.facts().push_back(
+        {"Realignment", "skipped", *whyNot, mode == Realign::Auto && !first.alreadyRealigned(), "realign"});
     return motion;
 }
 

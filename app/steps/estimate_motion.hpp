@@ -3,6 +3,7 @@
 #include "app/engine/step.hpp"
 #include "app/steps/parameter.hpp"
 #include "app/study/runs.hpp"
+#include "compute/preprocess/survey.hpp"
 #include "compute/registration/motion.hpp"
 
 namespace boldscope {

@@ -1,5 +1,7 @@
 #include "app/steps/load.hpp"
 
+#include "app/io/wrapped_integers.hpp"
+#include "compute/core/error.hpp"
 #include "compute/core/parallel.hpp"
 
 #include <fmt/core.h>
@@ -31,7 +33,7 @@ Facts describeHeader(const NiftiHeader& header, Index volumes) {
                 {"Voxels", fmt::format("{:.4g} × {:.4g} × {:.4g} mm", size.x(), size.y(), size.z()),
                  oriented ? header.orientationSource : "the header"},
                 {"Orientation", oriented ? fmt::format("{}, {} space", axisCodes(geometry), space) : "unknown",
-                 header.orientationSource, !oriented},
+                 header.orientationSource, !oriented, "", Urgency::Grave},
                 {"Values", header.dataTypeName() + (header.swapped ? ", byte-swapped" : ""), "the header"}};
     if (header.slope != 1 || header.intercept != 0)
         facts.back().value += fmt::format(", × {:.6g} + {:.6g}", header.slope, header.intercept);
@@ -48,20 +50,35 @@ ParameterTable HeaderOptions::table() {
                            {{"auto", HeaderForm::Auto}, {"sform", HeaderForm::Sform}, {"qform", HeaderForm::Qform}}),
          .section = Section::Data,
          .help = "Which of a header's two forms to believe. auto takes the sform, and stops if they disagree on left "
-                 "and right."}};
+                 "and right."},
+        {.name = "input-space",
+         .label = "Input space",
+         .field = choiceOf(&HeaderOptions::space,
+                           {{"auto", InputSpace::Auto}, {"native", InputSpace::Native}, {"mni", InputSpace::Mni}}),
+         .section = Section::Data,
+         .help =
+             "Declares the space of inputs whose headers and names do not tell it, such as SPM's normalised files."}};
 }
 
 Inputs OpenInputs::operator()(StepContext& context) const {
-    Inputs inputs = find(context.sources(), paths, form);
+    Inputs inputs = find(context.sources(), paths, choices);
     context.facts() = describeHeader(inputs.runs[0].header(), inputs.runs[0].scans());
     if (inputs.runs.size() > 1)
         context.facts().push_back({"Runs", std::to_string(inputs.runs.size()), "one per 4-D file"});
+    for (const Path& file : inputs.passedOver)
+        context.facts().push_back({"Left out", file.filename(), "it is no magnitude image", true, "", Urgency::Note});
     return inputs;
 }
 
 std::vector<Sidecar> ReadSidecars::operator()(StepContext& context, const Inputs& inputs) const {
     std::vector<Sidecar> sidecars;
     for (const Run& run : inputs.runs) sidecars.push_back(readSidecar(context.sources(), run.files[0]));
+    for (std::size_t run = 0; run < sidecars.size(); ++run) {
+        for (std::size_t other = 0; other < run; ++other) {
+            if (sidecars[run].isOtherEchoOf(sidecars[other]))
+                refuseEchoes(inputs.runs[other].files[0], inputs.runs[run].files[0]);
+        }
+    }
     return sidecars;
 }
 
@@ -81,6 +98,13 @@ std::vector<Scans> ReadScans::operator()(StepContext& context, const Inputs& inp
     context.timeReading("read and inflate", watch, storedBytes);
     for (std::size_t index = 0; index < runs.size(); ++index) {
         const Run& run = inputs.runs[index];
+        if (const Index count = inputs.areRuns ? unwrapIntegers(run.header(), runs[index].volumes.scans) : 0;
+            count > 0) {
+            context.facts().push_back(
+                {"Wrapped integers are mended",
+                 fmt::format("{} values lay beyond what {} can hold", count, run.header().dataTypeName()), run.name(),
+                 true});
+        }
         if (const auto count = std::ranges::count(runs[index].notFinite, 1); count > 0) {
             context.facts().push_back({"NaN or infinite", fmt::format("{} voxels, left out", count),
                                        run.files.size() > 1 ? "in any file" : run.name()});
@@ -95,9 +119,18 @@ Footprint ReadScans::footprintOf(const std::vector<Scans>& runs) {
     return footprint;
 }
 
-std::vector<ScanSurvey> SurveyScans::operator()(StepContext& /*context*/, const std::vector<Scans>& runs) const {
+std::vector<ScanSurvey> SurveyScans::operator()(StepContext& /*context*/, const Inputs& inputs,
+                                                const std::vector<Scans>& runs) const {
     std::vector<ScanSurvey> surveys(runs.size());
-    parallelFor(std::ssize(runs), [&](Index index) { surveys[index] = surveyScans(runs[index].volumes.scans); });
+    parallelFor(std::ssize(runs), [&](Index index) { surveys[index] = surveyScans(runs[index].volumes); });
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+        const auto first = std::ranges::find(surveys, surveys[run].levels, &ScanSurvey::levels) - surveys.begin();
+        if (std::cmp_not_equal(first, run) &&
+            runs[first].volumes.scans.readRow(0) == runs[run].volumes.scans.readRow(0)) {
+            refuse("{} and {} hold the same scans, which would count twice", inputs.runs[first].files[0].string(),
+                   inputs.runs[run].files[0].string());
+        }
+    }
     return surveys;
 }
 

@@ -4,7 +4,7 @@
 #include "app/steps/parameter.hpp"
 #include "app/study/companions.hpp"
 #include "app/study/runs.hpp"
-#include "compute/registration/motion.hpp"
+#include "compute/preprocess/survey.hpp"
 
 // The steps that bring the inputs into memory. They are apart so that a changed sidecar does not read the scans again.
 namespace boldscope {
@@ -12,6 +12,7 @@ namespace boldscope {
 /// The options of every step that reads an image.
 struct HeaderOptions {
     HeaderForm form = HeaderForm::Auto;
+    InputSpace space = InputSpace::Auto;
 
     static ParameterTable table();
     bool operator==(const HeaderOptions&) const = default;
@@ -21,15 +22,15 @@ struct HeaderOptions {
 struct OpenInputs {
     static constexpr const char* label = "load";
     /// This is `findRuns`, `findGroupMaps` or `findSingleMap`.
-    Inputs (*find)(Sources&, const std::vector<std::string>&, HeaderForm) = findRuns;
+    Inputs (*find)(Sources&, const std::vector<std::string>&, HeaderChoices) = findRuns;
     std::vector<std::string> paths;
-    HeaderForm form = HeaderForm::Auto;
+    HeaderChoices choices;
 
     Inputs operator()(StepContext& context) const;
     bool operator==(const OpenInputs&) const = default;
 };
 
-/// Reads each run's sidecars.
+/// Reads each run's sidecars. Throws an InputError if they show that two runs are echoes of one acquisition.
 struct ReadSidecars {
     static constexpr const char* label = "load";
 
@@ -46,11 +47,12 @@ struct ReadScans {
     bool operator==(const ReadScans&) const = default;
 };
 
-/// Finds each run's unsteady first scans, and its most typical one.
+/// Finds each run's unsteady and damaged scans, and its most typical one. Throws an InputError if two runs are copies.
 struct SurveyScans {
     static constexpr const char* label = "load";
 
-    std::vector<ScanSurvey> operator()(StepContext& context, const std::vector<Scans>& runs) const;
+    std::vector<ScanSurvey> operator()(StepContext& context, const Inputs& inputs,
+                                       const std::vector<Scans>& runs) const;
     bool operator==(const SurveyScans&) const = default;
 };
 

@@ -3,6 +3,8 @@
 #include "compute/core/parallel.hpp"
 #include "compute/preprocess/brain_mask.hpp"
 
+#include <ranges>
+
 namespace boldscope {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr float leastBaselineSnr = 3;
 /// A voxel is flat if it varies by less than this share of its mean, which is about float32's precision.
 constexpr float flatShare = 1e-6F;
 
-enum VoxelFault : char { NotFinite = 1, OutOfView = 2, Flat = 4, NoSignal = 8 };
+enum VoxelFault : char { NotFinite = 1, OutOfView = 2, Flat = 4, NoSignal = 8, Dark = 16 };
 
 std::vector<char> notFiniteIn(const Scans& run, const std::vector<int>& scans) {
     std::vector<char> flags = run.notFinite;
@@ -75,6 +77,63 @@ bool missesBrain(const Domain& mask, const Image& mean) {
     return 10 * std::ranges::count_if(mask.voxels, [&](int voxel) { return mean.values[voxel] > level; }) < mask.size();
 }
 
+std::vector<char> combined(const std::vector<std::vector<char>>& faultsInRuns) {
+    std::vector<char> faults(faultsInRuns[0].size());
+    for (const auto& own : faultsInRuns) std::ranges::transform(faults, own, faults.begin(), std::bit_or<char>());
+    return faults;
+}
+
+/// A run that does not cover part of the brain has only noise there, which in percent of its mean is huge.
+void markDarkVoxels(std::vector<std::vector<float>>& means, std::vector<std::vector<char>>& faultsInRuns) {
+    constexpr float darkShare = 0.25F;
+    parallelFor(std::ssize(means), [&](Index run) {
+        Eigen::ArrayXf::Map(means[run].data(), std::ssize(means[run])) /= std::max(tissueLevel(means[run]), 1e-20F);
+    });
+    parallelFor(std::ssize(means[0]), [&](Index voxel) {
+        float brightest = 0;
+        for (const auto& mean : means) brightest = std::max(brightest, mean[voxel]);
+        for (std::size_t run = 0; run < means.size() && brightest > 1; ++run) {
+            if (means[run][voxel] < darkShare * brightest) faultsInRuns[run][voxel] |= Dark;
+        }
+    });
+}
+
+void noteLoss(Index lost, Index all, const char* how, const std::string& culprit, const char* link, Facts& facts) {
+    constexpr double notableShare = 0.1;
+    const double share = static_cast<double>(lost) / static_cast<double>(all);
+    if (!(share > notableShare)) return;
+    facts.push_back({"Lost coverage", fmt::format("{:.0f}% of the brain is not tested, since {}", 100 * share, how),
+                     culprit, true, link, share > 2 * notableShare ? Urgency::Grave : Urgency::Look});
+}
+
+/// Cuts the domain down to the user's masks, and names any of several that is much smaller than the largest.
+void applyUsersMasks(const MaskOptions& options, Domain& domain, StepContext& context, HeaderForm form) {
+    const Domain whole = domain;
+    std::vector<Index> sizes;
+    for (const std::string& file : options.files) {
+        Domain own = whole;
+        MaskOptions{{file}}.cut(own, context.sources(), form);
+        sizes.push_back(own.size());
+        std::vector<int> shared;
+        std::ranges::set_intersection(domain.voxels, own.voxels, std::back_inserter(shared));
+        domain.voxels = std::move(shared);
+    }
+    for (const auto& [file, size] : std::views::zip(options.files, sizes)) {
+        const Index largest = std::ranges::max(sizes);
+        noteLoss(largest - size, largest, "one mask lacks it", Path(file).filename(), "mask", context.facts());
+    }
+}
+
+/// Names each run that takes much from a mask, by moving out of view or by lacking what another run has.
+void noteLostCoverage(const Domain& mask, const Inputs& inputs, const std::vector<std::vector<char>>& faultsInRuns,
+                      Facts& facts) {
+    for (const auto& [run, faults] : std::views::zip(inputs.runs, faultsInRuns)) {
+        const auto isLost = [&](int voxel) { return (faults[voxel] & (OutOfView | Dark | NotFinite)) != 0; };
+        noteLoss(std::ranges::count_if(mask.voxels, isLost), mask.size(),
+                 "one run has no data there, or moves it out of view", run.name(), "#quality", facts);
+    }
+}
+
 } // namespace
 
 std::vector<Gaps> FindGaps::operator()(StepContext& /*context*/, const std::vector<Scans>& runs,
@@ -94,14 +153,15 @@ Footprint FindGaps::footprintOf(const std::vector<Gaps>& runs) {
     return footprint;
 }
 
-AnalysisMask MaskRuns::operator()(StepContext& context, const std::vector<Volumes>& resampled, const Motion& motion,
-                                  const std::vector<ScanSurvey>& surveys, const std::vector<Gaps>& gaps,
-                                  const std::vector<ScanSelection>& selections) const {
+AnalysisMask MaskRuns::operator()(StepContext& context, const Inputs& inputs, const std::vector<Volumes>& resampled,
+                                  const Motion& motion, const std::vector<ScanSurvey>& surveys,
+                                  const std::vector<Gaps>& gaps, const std::vector<ScanSelection>& selections) const {
     const Geometry& grid = motion.grid.geometry;
     const Index voxels = grid.shape.voxels();
     Image mean{grid, std::vector<float>(voxels)};
     Image tsnr = mean;
-    std::vector<char> faults(voxels);
+    std::vector<std::vector<char>> faultsInRuns(resampled.size(), std::vector<char>(voxels));
+    std::vector<std::vector<float>> means;
     const float share = 1 / static_cast<float>(resampled.size());
     for (std::size_t run = 0; run < resampled.size(); ++run) {
         auto moments = momentsOver(context.backend(), resampled[run].scans, selections[run].kept);
@@ -115,29 +175,39 @@ AnalysisMask MaskRuns::operator()(StepContext& context, const std::vector<Volume
         }
         parallelFor(voxels, [&](Index voxel) {
             const bool flat = moments.deviation[voxel] <= flatShare * std::abs(moments.mean[voxel]);
-            faults[voxel] = static_cast<char>(faults[voxel] | (holes[voxel] != 0 ? NotFinite : 0) |
-                                              (inView[voxel] != 0 ? 0 : OutOfView) | (flat ? Flat : 0) |
-                                              (moments.mean[voxel] > 0 ? 0 : NoSignal));
+            faultsInRuns[run][voxel] =
+                static_cast<char>((holes[voxel] != 0 ? NotFinite : 0) | (inView[voxel] != 0 ? 0 : OutOfView) |
+                                  (flat ? Flat : 0) | (moments.mean[voxel] > 0 ? 0 : NoSignal));
             mean.values[voxel] += share * moments.mean[voxel];
             tsnr.values[voxel] += flat ? 0 : share * moments.mean[voxel] / moments.deviation[voxel];
         });
+        means.push_back(std::move(moments.mean));
     }
+    std::vector<char> faults = combined(faultsInRuns);
     const Domain varying = Domain::where(grid, [&](int voxel) { return (faults[voxel] & (Flat | NotFinite)) == 0; });
-    AnalysisMask mask{.hasBaseline = showsBaseline(tsnr, varying), .isUsers = !options.file.empty()};
+    AnalysisMask mask{.hasBaseline = showsBaseline(tsnr, varying), .isUsers = !options.files.empty()};
+    if (mask.hasBaseline && means.size() > 1) {
+        markDarkVoxels(means, faultsInRuns);
+        faults = combined(faultsInRuns);
+    }
     Domain& domain = mask.domain;
-    if (mask.isUsers) domain = options.read(context.sources(), grid, form);
+    if (mask.isUsers) domain = Domain::where(grid, [](int) { return true; });
     else domain = mask.hasBaseline ? brainMask(mean) : varying;
 
     Facts& facts = context.facts();
+    applyUsersMasks(options, domain, context, form);
+    if (mask.hasBaseline) noteLostCoverage(domain, inputs, faultsInRuns, facts);
     const auto has = [&](VoxelFault fault) { return [&, fault](int voxel) { return (faults[voxel] & fault) != 0; }; };
     leaveOut(domain, "NaN or infinite, or beside such a voxel", has(NotFinite), facts);
     leaveOut(domain, "out of view in some scan", has(OutOfView), facts);
     leaveOut(domain, "flat", has(Flat), facts);
     if (mask.hasBaseline) leaveOut(domain, "no signal to take a percentage of", has(NoSignal), facts);
+    leaveOut(domain, "dark in one run, and bright in another", has(Dark), facts);
     if (mask.hasBaseline && mask.isUsers && missesBrain(domain, mean)) domain.voxels.clear();
     options.noteSize(domain, "the mean image", facts);
     facts.push_back({"Effects", mask.hasBaseline ? "percent of each voxel's mean" : "raw units",
-                     mask.hasBaseline ? "the data has a baseline" : "the data has no baseline", !mask.hasBaseline});
+                     mask.hasBaseline ? "the data has a baseline" : "the data has no baseline", !mask.hasBaseline, "",
+                     Urgency::Note});
     mask.mean = std::make_shared<const Image>(std::move(mean));
     mask.tsnr = std::make_shared<const Image>(domain.unpack(domain.pack(tsnr.values)));
     return mask;

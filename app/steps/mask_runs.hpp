@@ -22,15 +22,15 @@ struct FindGaps {
     bool operator==(const FindGaps&) const = default;
 };
 
-/// Takes the user's mask or finds the brain, and leaves out the voxels that are flat, not finite or ever out of view.
-/// Throws an InputError if none is left, or if the user's mask misses the brain.
+/// Takes the user's mask or finds the brain, and leaves out the voxels that are flat, not finite, ever out of view, or
+/// dark in one run only. Throws an InputError if none is left, or if the user's mask misses the brain.
 struct MaskRuns {
     static constexpr const char* label = "mask";
     MaskOptions options;
     HeaderForm form = HeaderForm::Auto;
 
-    AnalysisMask operator()(StepContext& context, const std::vector<Volumes>& resampled, const Motion& motion,
-                            const std::vector<ScanSurvey>& surveys, const std::vector<Gaps>& gaps,
+    AnalysisMask operator()(StepContext& context, const Inputs& inputs, const std::vector<Volumes>& resampled,
+                            const Motion& motion, const std::vector<ScanSurvey>& surveys, const std::vector<Gaps>& gaps,
                             const std::vector<ScanSelection>& selections) const;
     static Footprint footprintOf(const AnalysisMask& mask) { return mask.footprint(); }
     bool operator==(const MaskRuns&) const = default;

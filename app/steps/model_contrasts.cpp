@@ -20,7 +20,7 @@ std::vector<Contrast> estimableDefaults(const Designs& designs, const std::vecto
             weightsOf(designs.runs, bases, {contrast});
             estimable.push_back(contrast);
         } catch (const InputError& error) {
-            facts.push_back({"Left out", error.what(), "a default contrast", true});
+            facts.push_back({"Left out", error.what(), "a default contrast", true, "#design"});
         }
     }
     return estimable.empty() ? designs.defaultContrasts : estimable;
@@ -36,7 +36,7 @@ std::vector<Basis> FindBases::operator()(StepContext& context, const Designs& de
         dof += basis.dof();
         if (basis.dependent.empty()) continue;
         context.facts().push_back({"Dependent columns", fmt::to_string(fmt::join(basis.dependent, ", ")),
-                                   fmt::format("other columns of run {} span them", bases.size()), true});
+                                   fmt::format("other columns of run {} span them", bases.size()), true, "#design"});
     }
     context.facts().push_back(
         {"Residual degrees of freedom", fmt::to_string(dof), "observations less the design's rank"});

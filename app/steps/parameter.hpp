@@ -71,7 +71,7 @@ std::string numberText(double number);
 /// Makes a field that holds one value of any type. `format` gives its text, which is empty if it is unset, and `parse`
 /// takes that text and the Parameter.
 template <class Options, class Value, class Format, class Parse>
-Field customField(Value Options::*member, Format format, Parse parse) {
+Field customField(Value Options::* member, Format format, Parse parse) {
     return {
         .read =
             [=](const Settings& settings) {
@@ -87,23 +87,28 @@ Field customField(Value Options::*member, Format format, Parse parse) {
 }
 
 /// Makes the field of a text.
-template <class Options> Field fieldOf(std::string Options::*member) {
+template <class Options> Field fieldOf(std::string Options::* member) {
     return customField(member, std::identity(), [](const std::string& text, const Parameter&) { return text; });
 }
 
 /// Makes the field of a list of texts.
-template <class Options> Field fieldOf(Settings::List Options::*member) {
+template <class Options> Field fieldOf(Settings::List Options::* member) {
     return {
         .kind = Field::Kind::List,
         .read = [=](const Settings& settings) { return settings.of<Options>().*member; },
-        .write = [=](Settings& settings, const Settings::List& values,
-                     const Parameter&) { settings.edit<Options>().*member = values; },
+        .write =
+            [=](Settings& settings, const Settings::List& values, const Parameter& parameter) {
+                settings.edit<Options>().*member = values;
+                // An empty path is how a saved analysis, or a script, says that there is no file.
+                if (parameter.isFile()) std::erase(settings.edit<Options>().*member, "");
+            },
         .copy = [=](const Settings& from, Settings& to) { to.edit<Options>().*member = from.of<Options>().*member; }};
 }
 
 /// Makes the field of a number.
 template <class Options, class Number>
-requires std::is_arithmetic_v<Number> Field fieldOf(Number Options::*member) {
+    requires std::is_arithmetic_v<Number>
+Field fieldOf(Number Options::* member) {
     Field field = customField(member, numberText, [](const std::string& text, const Parameter& parameter) {
         return static_cast<Number>(numberFor(parameter, text).value_or(0));
     });
@@ -112,7 +117,7 @@ requires std::is_arithmetic_v<Number> Field fieldOf(Number Options::*member) {
 }
 
 /// Makes the field of a number that may be unset.
-template <class Options, class Number> Field fieldOf(std::optional<Number> Options::*member) {
+template <class Options, class Number> Field fieldOf(std::optional<Number> Options::* member) {
     Field field = customField(
         member, [](std::optional<Number> value) { return value ? numberText(*value) : ""; },
         [](const std::string& text, const Parameter& parameter) {
@@ -126,7 +131,7 @@ template <class Options, class Number> Field fieldOf(std::optional<Number> Optio
 
 /// Makes the field of a choice, from the name and the value of each alternative.
 template <class Options, class Value>
-Field choiceOf(Value Options::*member, std::vector<std::pair<std::string, std::type_identity_t<Value>>> choices) {
+Field choiceOf(Value Options::* member, std::vector<std::pair<std::string, std::type_identity_t<Value>>> choices) {
     using Choice = std::pair<std::string, Value>;
     Field field = customField(
         member, [=](const Value& value) { return std::ranges::find(choices, value, &Choice::second)->first; },

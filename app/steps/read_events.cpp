@@ -1,5 +1,6 @@
 #include "app/steps/read_events.hpp"
 
+#include "app/io/event_slips.hpp"
 #include "app/io/events.hpp"
 #include "app/study/labels.hpp"
 #include "compute/core/error.hpp"
@@ -31,21 +32,27 @@ RunEvents eventsOfRun(StepContext& context, const ReadEvents& step, const Inputs
                       double runSeconds) {
     RunEvents events;
     Facts& facts = context.facts();
+    const bool isEdited = index < step.editedTables.size() && !step.editedTables[index].empty();
+    const auto files = isEdited ? std::vector<Path>() : eventFilesOf(context, inputs, index, step.files);
     const auto take = [&](const std::string& source, const std::string& text, const std::string& condition) {
-        const EventTable table = parseEvents(text, composed(condition), step.modulators);
+        // The editor writes whichever column named the conditions as trial_type.
+        const EventTable table =
+            parseEvents(text, composed(condition),
+                        {.modulators = step.modulators, .condition = isEdited ? "" : step.conditionColumn});
+        if (table.isFsl && files.size() == 1) requireTrueWeights(table.events);
         if (const Index outside = checkEvents(table.events, runSeconds); outside > 0)
-            facts.push_back({"Events", fmt::format("{} fall outside the run", outside), source, true});
+            facts.push_back({"Events", fmt::format("{} fall outside the run", outside), source, true, "events"});
         std::ranges::copy(table.events, std::back_inserter(events.plain));
         std::ranges::copy(table.events, std::back_inserter(events.withModulators));
         std::ranges::copy(table.modulated, std::back_inserter(events.withModulators));
         facts.push_back({"Events", std::to_string(table.events.size()), source});
-        for (const std::string& assumption : table.assumptions) facts.push_back({"Events", assumption, source, true});
+        for (const std::string& assumption : table.assumptions)
+            facts.push_back({"Events", assumption, source, true, "events", Urgency::Note});
     };
-    if (index < step.editedTables.size() && !step.editedTables[index].empty()) {
+    if (isEdited) {
         withSubject("the edited events", [&] { take("edited", step.editedTables[index], "task"); });
         return events;
     }
-    const auto files = eventFilesOf(context, inputs, index, step.files);
     std::map<std::string, Path> fileOfCondition;
     for (const Path& file : files) {
         const std::size_t first = events.plain.size();
@@ -60,7 +67,20 @@ RunEvents eventsOfRun(StepContext& context, const ReadEvents& step, const Inputs
             }
         }
     }
+    if (!files.empty()) withSubject(files[0], [&] { requireSpreadOverRun(events.plain, runSeconds); });
     return events;
+}
+
+void noteEarlyEnd(const std::vector<Event>& events, const std::string& run, double runSeconds, Facts& facts) {
+    constexpr double leastShare = 0.55;
+    constexpr std::size_t fewestEvents = 4;
+    double end = 0;
+    for (const Event& event : events) end = std::max(end, event.onsetSeconds + event.durationSeconds);
+    if (events.size() < fewestEvents || end > leastShare * runSeconds) return;
+    facts.push_back({"The events end early",
+                     fmt::format("the last ends at {:.0f} s of {:.0f} s. Are their times in scans, or is the TR wrong?",
+                                 end, runSeconds),
+                     run, true, "#design", Urgency::Grave});
 }
 
 } // namespace
@@ -79,6 +99,12 @@ ParameterTable ReadEvents::table() {
          .section = Section::Model,
          .unit = "TEXT",
          .help = "The text of an events file, once per run, as the window's editor leaves it. It overrides --events."},
+        {.name = "condition-column",
+         .label = "Conditions",
+         .field = fieldOf(&ReadEvents::conditionColumn),
+         .section = Section::Model,
+         .unit = "COLUMN",
+         .help = "The column of the events that names the conditions. Unset: trial_type."},
         {.name = "modulator",
          .label = "Modulators",
          .field = fieldOf(&ReadEvents::modulators),
@@ -91,8 +117,9 @@ std::vector<RunEvents> ReadEvents::operator()(StepContext& context, const Inputs
                                               const std::vector<RunTiming>& timings) const {
     std::vector<RunEvents> runs;
     for (std::size_t index = 0; index < inputs.runs.size(); ++index) {
-        const double seconds = static_cast<double>(inputs.runs[index].scans()) * timings[index].trSeconds;
+        const double seconds = timings[index].startOf(inputs.runs[index].scans());
         runs.push_back(withParameter("events", [&] { return eventsOfRun(context, *this, inputs, index, seconds); }));
+        noteEarlyEnd(runs.back().plain, inputs.runs[index].name(), seconds, context.facts());
     }
     return runs;
 }

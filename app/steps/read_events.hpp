@@ -18,6 +18,7 @@ struct ReadEvents {
     std::vector<std::string> files;
     std::vector<std::string> editedTables; ///< Each run has its text here, which is empty if it has not been edited.
     std::vector<std::string> modulators;
+    std::string conditionColumn;
 
     std::vector<RunEvents> operator()(StepContext& context, const Inputs& inputs,
                                       const std::vector<RunTiming>& timings) const;

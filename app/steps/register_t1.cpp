@@ -28,8 +28,8 @@ std::optional<Nudge> parseNudge(const std::string& text, const Parameter& /*para
 void RegistrationCheck::judge(const Alignment& found, const Coregistration& options, Facts& facts) {
     agreement = found.agreement;
     good = isGoodFit(found, options);
-    facts.push_back(
-        {title, fmt::format("phase agreement {:.2f}", agreement), options.affine ? "affine" : "rigid", !good});
+    facts.push_back({title, fmt::format("phase agreement {:.2f}", agreement), options.affine ? "affine" : "rigid",
+                     !good, "anat-start", Urgency::Grave});
 }
 
 std::string RegistrationCheck::failure() const {

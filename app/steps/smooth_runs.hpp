@@ -12,8 +12,10 @@ using Series = std::vector<Buffer<float>>;
 /// Smooths the runs within the mask, and keeps the mask's voxels only.
 struct SmoothRuns {
     static constexpr const char* label = "smooth";
-    double fwhmMm = 6;
+    std::optional<double> fwhmMm;
 
+    /// Returns the width that is used for a grid. The default suits the size of the head.
+    double fwhmOn(const Geometry& grid) const;
     Series operator()(StepContext& context, Lent<std::vector<Volumes>> runs, const Domain& mask,
                       const std::vector<ScanSelection>& selections) const;
     static Footprint footprintOf(const Series& series) { return Footprint().add(series); }

@@ -13,10 +13,15 @@ struct RunTiming {
     double trSeconds = 0;
     double referenceSeconds = 0;          ///< A scan stands for this moment, counted from its start.
     std::optional<SliceTimes> sliceTimes; ///< They are there if the slices are to be shifted to that moment.
+    std::vector<double>
+        unevenStarts; ///< Scans that are not evenly spaced start here, and the TR is their mean spacing.
+
+    /// Returns the moment at which a scan starts. One past the last gives the end of the run.
+    double startOf(Index scan) const;
     bool operator==(const RunTiming&) const = default;
 };
 
-/// Whether slices are shifted in time where the sidecar says when they were taken.
+/// Whether slices are shifted in time where it is known when they were taken.
 enum class SliceTiming { Auto, Off };
 
 /// Works out each run's timing from the options, the sidecar and the header, in that order of trust. Throws an
@@ -25,6 +30,7 @@ struct TimeScans {
     static constexpr const char* label = "scans";
     std::optional<double> trSeconds;
     SliceTiming sliceTiming = SliceTiming::Auto;
+    SliceOrder sliceOrder = SliceOrder::Unknown;
     std::optional<double> referenceShare; ///< This is the reference moment as a share of the TR.
 
     std::vector<RunTiming> operator()(StepContext& context, const Inputs& inputs,

@@ -3,8 +3,23 @@
 #include "app/io/text.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace boldscope {
+namespace {
+
+using Part = std::pair<std::string, std::string>;
+
+bool isSameLabel(const std::string& one, const std::string& other) {
+    return !naturallyBefore(lowered(one), lowered(other)) && !naturallyBefore(lowered(other), lowered(one));
+}
+
+bool isEcho(const Part& part) {
+    const auto& [key, label] = part;
+    return key == "echo" || (label.empty() && key.size() == 2 && key[0] == 'e' && key[1] >= '1' && key[1] <= '9');
+}
+
+} // namespace
 
 BidsName::BidsName(const std::string& stem) {
     for (const std::string& part : splitList(stem, "_")) {
@@ -25,9 +40,30 @@ BidsName BidsName::without(std::initializer_list<const char*> keys) const {
     return rest;
 }
 
+std::string BidsName::echo() const {
+    const auto found = std::ranges::find_if(parts, isEcho);
+    return found == parts.end() ? "" : found->first + found->second;
+}
+
+BidsName BidsName::withoutEcho() const {
+    BidsName rest = *this;
+    std::erase_if(rest.parts, isEcho);
+    return rest;
+}
+
+bool BidsName::isMagnitude() const {
+    const bool isMarked = parts.size() > 1 && parts.back().second.empty() &&
+                          std::ranges::contains(std::array{"ph", "phase", "real", "imaginary"}, parts.back().first);
+    return !isMarked && !std::ranges::contains(std::array{"phase", "real", "imag"}, lowered(value("part")));
+}
+
 BidsName BidsName::sharedWith(const BidsName& other) const {
     BidsName shared = *this;
-    std::erase_if(shared.parts, [&](const auto& part) { return std::ranges::count(other.parts, part) == 0; });
+    std::erase_if(shared.parts, [&](const Part& own) {
+        return std::ranges::none_of(other.parts, [&](const Part& theirs) {
+            return lowered(own.first) == lowered(theirs.first) && isSameLabel(own.second, theirs.second);
+        });
+    });
     return shared;
 }
 
@@ -39,9 +75,7 @@ std::string BidsName::text() const {
 }
 
 bool BidsName::contradicts(const BidsName& other, const std::string& key) const {
-    const std::string ours = lowered(value(key));
-    const std::string theirs = lowered(other.value(key));
-    return !ours.empty() && !theirs.empty() && (naturallyBefore(ours, theirs) || naturallyBefore(theirs, ours));
+    return !value(key).empty() && !other.value(key).empty() && !isSameLabel(value(key), other.value(key));
 }
 
 } // namespace boldscope

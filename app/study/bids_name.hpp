@@ -15,7 +15,13 @@ struct BidsName {
     std::string value(const std::string& key) const;
     /// Returns the name less some of its parts.
     BidsName without(std::initializer_list<const char*> keys) const;
-    /// Returns the parts that both names have.
+    /// Returns the number of the echo, as BIDS or dcm2niix writes it, or an empty string.
+    std::string echo() const;
+    /// Returns the name less that number.
+    BidsName withoutEcho() const;
+    /// Says whether nothing in the name marks a phase, real or imaginary image.
+    bool isMagnitude() const;
+    /// Returns the parts that both names have. Leading zeros and case make no difference.
     BidsName sharedWith(const BidsName& other) const;
     /// Puts the name together again.
     std::string text() const;

@@ -22,10 +22,20 @@ struct Sidecar {
     std::vector<Path> files; ///< The most specific comes first.
     std::optional<double> repetitionTime;
     std::optional<double> startTime;
+    std::optional<double> delayTime;           ///< The scanner is silent for this long at the end of each TR.
+    std::optional<double> frameDuration;       ///< One scan takes this long to read.
+    std::optional<double> acquisitionDuration; ///< This is the same in older files, and the whole run in newer ones.
+    std::vector<double> volumeTiming;          ///< Scans that are not evenly spaced start at these moments.
     std::vector<double> sliceTiming;
     std::string sliceDirection;
     bool sliceTimingCorrected = false;
-    std::string json; ///< It has all their fields, merged.
+    std::optional<double> echoTime;
+    std::optional<double> echoNumber;
+    std::string acquisitionTime;
+    std::string json; ///< It has their fields that describe the acquisition, and none that could tell whose it is.
+
+    /// Says whether both describe echoes of one acquisition.
+    bool isOtherEchoOf(const Sidecar& other) const;
 };
 
 /// Finds and merges an image's sidecars. Throws an InputError if one is no valid JSON, or has a field of the wrong

@@ -2,7 +2,10 @@
 
 #include "app/study/labels.hpp"
 #include "compute/core/error.hpp"
+#include "compute/preprocess/brain_mask.hpp"
 
+#include <map>
+#include <ranges>
 #include <set>
 
 namespace boldscope {
@@ -17,7 +20,21 @@ bool holdsSameVoxels(const Geometry& scan, const Geometry& first) {
 
 bool isOnSameGrid(const Geometry& map, const Geometry& first) { return map.sameGrid(first); }
 
-Run stackOf(const std::vector<Path>& files, const std::vector<NiftiHeader>& headers,
+void declareSpace(NiftiHeader& header, const Path& file, InputSpace declared) {
+    WorldCode& code = header.geometry.space.code;
+    if (declared == InputSpace::Mni && code == WorldCode::Unknown)
+        throw InputError(file.string() + ": has no orientation, so its place in MNI space is not known", "input-space");
+    code = declared == InputSpace::Mni ? WorldCode::Mni : worldCodeOf(file, header.geometry);
+    if (declared == InputSpace::Native && code == WorldCode::Mni) code = WorldCode::Aligned;
+    // What is written from these inputs must not need the same declaration again.
+    for (int* written : {&header.sformCode, &header.qformCode}) {
+        const bool isOutdated =
+            declared != InputSpace::Auto && (code == WorldCode::Mni || *written == std::to_underlying(WorldCode::Mni));
+        if (*written > 0 && isOutdated) *written = std::to_underlying(code);
+    }
+}
+
+Run stackOf(const std::vector<Path>& files, const std::vector<NiftiHeader>& headers, InputSpace declared,
             bool (*belongs)(const Geometry& own, const Geometry& first)) {
     NiftiHeader header = headers[0];
     Index scans = 0;
@@ -31,9 +48,7 @@ Run stackOf(const std::vector<Path>& files, const std::vector<NiftiHeader>& head
         refuse("{} volumes are more than the limits of {} volumes and 2³⁵ values allow", scans, mostVolumes);
     // In a 3-D file, the TR is a default that nobody has set.
     if (files.size() > 1 && header.volumes == 1) header.trSeconds = 0;
-    // fMRIPrep and others leave the code at "aligned", and say MNI in the name.
-    Space& space = header.geometry.space;
-    if (space.isOriented() && BidsName(stemOf(files[0])).value("space").starts_with("MNI")) space.code = WorldCode::Mni;
+    declareSpace(header, files[0], declared);
     return {files, std::make_shared<const NiftiScans>(files, header, scans)};
 }
 
@@ -53,6 +68,44 @@ void requireOneSeries(const std::vector<Path>& files) {
     }
 }
 
+std::vector<Path> takeOutPhases(std::vector<Path>& files) {
+    const auto isMagnitude = [](const Path& file) { return BidsName(stemOf(file)).isMagnitude(); };
+    const auto others = std::ranges::stable_partition(files, isMagnitude);
+    std::vector<Path> phases(others.begin(), others.end());
+    files.erase(others.begin(), others.end());
+    if (files.empty()) refuse("{}: is the phase, or a complex part, of a run; give its magnitude", phases[0].string());
+    return phases;
+}
+
+/// Echoes, and versions of one run, share their noise. As runs they would count the same evidence several times.
+void requireDistinctAcquisitions(const std::vector<Path>& files, bool fileForEachScan) {
+    std::map<std::string, Path> seen;
+    for (const Path& file : files) {
+        const BidsName name(stemOf(file));
+        const std::string acquisition = name.withoutEcho().without({"part", "rec", "space", "res", "desc"}).text();
+        const Path& earlier = seen.emplace(acquisition, file).first->second;
+        const BidsName other(stemOf(earlier));
+        if (name.echo() != other.echo()) refuseEchoes(earlier, file);
+        if (fileForEachScan || other.text() == name.text()) continue;
+        refuse("{} and {} are versions of one acquisition, not two runs; give one of them", earlier.string(),
+               file.string());
+    }
+}
+
+/// Statistics, and effects in percent or in raw units, can be told apart where their headers say what they are.
+void requireLikeValues(const std::vector<Path>& files, const std::vector<NiftiHeader>& headers) {
+    std::map<std::string, Path> kinds;
+    for (const auto& [file, header] : std::views::zip(files, headers)) {
+        if (header.distribution)
+            kinds.emplace(std::array{"z", "t", "F"}.at(std::to_underlying(header.distribution->kind)), file);
+        else if (header.description.starts_with("effect, ") || header.description.starts_with("variance of"))
+            kinds.emplace(header.description, file);
+    }
+    if (kinds.size() < 2) return;
+    refuse("{} and {} hold unlike values ({}; {}); give effect maps in one unit", kinds.begin()->second.string(),
+           kinds.rbegin()->second.string(), kinds.begin()->first, kinds.rbegin()->first);
+}
+
 /// Returns the entities that all files have, less those that say what a file holds.
 BidsName sharedName(const std::vector<Path>& files) {
     BidsName name(stemOf(files[0]));
@@ -70,6 +123,30 @@ std::string stemFor(const std::vector<Path>& files) {
 bool isNamedAsRealigned(const Path& run) {
     const std::string description = BidsName(stemOf(run)).value("desc");
     return description == "preproc" || description == "realigned" || description.starts_with("smoothAROMA");
+}
+
+WorldCode worldCodeOf(const Path& file, const Geometry& grid) {
+    const WorldCode code = grid.space.code;
+    const std::string named = lowered(BidsName(stemOf(file)).value("space"));
+    if (!grid.space.isOriented() || (named.empty() && code != WorldCode::Mni)) return code;
+    // Some programs leave the code at "aligned" and say MNI in the name, and others give every template MNI's code.
+    const bool isAdult = named.empty() || named == "mni" ||
+                         std::ranges::any_of(std::array{"mni152", "mni305", "mnicolin", "icbm", "ixi549"},
+                                             [&](const char* start) { return named.starts_with(start); });
+    if (isAdult && headScale(grid) == 1 && BidsName(stemOf(file)).value("cohort").empty()) return WorldCode::Mni;
+    return code == WorldCode::Mni ? WorldCode::Template : code;
+}
+
+std::string Run::nameOfScan(Index scan) const {
+    if (std::ssize(files) != scans()) return fmt::format("volume {}, counted from 0", scan);
+    const Path& file = files[scan];
+    const bool isUnique = std::ranges::count(files, file.filename(), &Path::filename) == 1;
+    return isUnique ? file.filename() : file.parent_path().filename() / file.filename();
+}
+
+void refuseEchoes(const Path& one, const Path& other) {
+    refuse("{} and {} are echoes of one acquisition, not two runs; give one echo, or their combination", one.string(),
+           other.string());
 }
 
 void requireOneKind(const std::vector<Path>& files, const char* entity, const char* remedy) {
@@ -143,41 +220,50 @@ std::vector<Path> filesOfRun(const Inputs& inputs, std::size_t index, const std:
     for (std::size_t i = index * each; i < (index + 1) * each; ++i) {
         files.emplace_back(given[i]);
         if (!suits(ofFiles[i], ofRuns[index]))
-            facts.push_back({"Another run's file?", given[i], "it is used for " + inputs.runs[index].name(), true});
+            facts.push_back({"Another run's file?", given[i], "it is used for " + inputs.runs[index].name(), true,
+                             option, Urgency::Grave});
     }
     return files;
 }
 
-Inputs findRuns(Sources& sources, const std::vector<std::string>& paths, HeaderForm form) {
+Inputs findRuns(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices) {
+    const auto [form, space] = choices;
     auto files = imageFiles(sources, paths);
+    const std::vector<Path> phases = takeOutPhases(files);
     const bool fileForEachScan = readHeader(sources, files[0], form).volumes == 1;
     if (fileForEachScan) std::ranges::stable_sort(files, naturallyBefore);
     if (fileForEachScan && std::filesystem::is_directory(paths[0])) requireOneSeries(files);
     requireOneKind(files, "sub", "give one subject's runs, or use bids");
     const auto headers = headersOf(sources, files, form);
-    Inputs inputs{.stem = stemFor(files)};
+    requireDistinctAcquisitions(files, fileForEachScan);
+    Inputs inputs{.stem = stemFor(files), .areRuns = true, .passedOver = phases};
     for (std::size_t i = 0; i < files.size(); ++i) {
         if ((headers[i].volumes == 1) != fileForEachScan)
             refuse("{}: 3-D and 4-D files cannot be mixed", files[i].string());
-        if (!fileForEachScan) inputs.runs.push_back(stackOf({files[i]}, {headers[i]}, holdsSameVoxels));
+        if (!fileForEachScan) inputs.runs.push_back(stackOf({files[i]}, {headers[i]}, space, holdsSameVoxels));
     }
-    if (fileForEachScan) inputs.runs.push_back(stackOf(files, headers, holdsSameVoxels));
+    if (fileForEachScan) inputs.runs.push_back(stackOf(files, headers, space, holdsSameVoxels));
     if (inputs.runs[0].scans() == 1) refuse("{}: has one volume, and a run needs several", files[0].string());
     return inputs;
 }
 
-Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, HeaderForm form) {
+Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices) {
+    const auto [form, space] = choices;
     const auto files = imageFiles(sources, paths);
     requireOneKind(files, "stat", "give only the effect maps");
-    const Run maps = stackOf(files, headersOf(sources, files, form), isOnSameGrid);
+    requireOneKind(files, "space", "normalise them to one template");
+    const auto headers = headersOf(sources, files, form);
+    requireLikeValues(files, headers);
+    const Run maps = stackOf(files, headers, space, isOnSameGrid);
     if (maps.scans() < 2) refuse("{}: a group needs at least two maps", files[0].string());
     return {.runs = {maps},
             .stem = BidsName("group_" + sharedName(files).without({"contrast", "effect"}).text()).text()};
 }
 
-Inputs findSingleMap(Sources& sources, const std::vector<std::string>& paths, HeaderForm form) {
+Inputs findSingleMap(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices) {
+    const auto [form, space] = choices;
     const auto files = imageFiles(sources, paths);
-    const Run map = stackOf(files, headersOf(sources, files, form), holdsSameVoxels);
+    const Run map = stackOf(files, headersOf(sources, files, form), space, holdsSameVoxels);
     if (map.scans() > 1) refuse("{}: {} volumes were given where one map is expected", files[0].string(), map.scans());
     return {.runs = {map}, .stem = stemFor(files)};
 }

@@ -9,6 +9,20 @@ namespace boldscope {
 /// Says whether a run's BIDS description tells that head motion has been corrected, by fMRIPrep or by `realign`.
 bool isNamedAsRealigned(const Path& run);
 
+/// The space that the user says the inputs are in.
+enum class InputSpace { Auto, Native, Mni };
+
+/// What the user has decided where headers leave doubt.
+struct HeaderChoices {
+    HeaderForm form = HeaderForm::Auto;
+    InputSpace space = InputSpace::Auto;
+    bool operator==(const HeaderChoices&) const = default;
+};
+
+/// Returns the kind of space of an image, by its name and else its header. Only adult templates count as MNI, since
+/// that brings an adult's underlay and labels.
+WorldCode worldCodeOf(const Path& file, const Geometry& grid);
+
 /// One 4-D file, or 3-D files taken together. It is usually a run, but may be a group's maps or a single map.
 struct Run {
     std::vector<Path> files;
@@ -22,6 +36,8 @@ struct Run {
     Index scans() const { return source->count(); }
     /// Returns what messages call it.
     std::string name() const { return files[0].filename(); }
+    /// Returns what they call one of its scans or maps.
+    std::string nameOfScan(Index scan) const;
     /// Says whether its name tells that head motion has been corrected.
     bool alreadyRealigned() const { return isNamedAsRealigned(files[0]); }
 };
@@ -29,15 +45,22 @@ struct Run {
 /// The images that an analysis starts from.
 struct Inputs {
     std::vector<Run> runs;
-    std::string stem; ///< The names of written files start with it.
+    std::string stem;             ///< The names of written files start with it.
+    bool areRuns = false;         ///< If not, they are maps.
+    std::vector<Path> passedOver; ///< These files were given beside their magnitude images, and hold their phase.
 };
 
-/// Takes each 4-D file as a run, or 3-D files as the scans of one. Throws an InputError if they are not one subject's.
-Inputs findRuns(Sources& sources, const std::vector<std::string>& paths, HeaderForm form);
-/// Takes the files as one series of subjects' maps. Throws an InputError if they are not on one grid, or are too few.
-Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, HeaderForm form);
+/// Throws the InputError for two files that are echoes of one acquisition.
+[[noreturn]] void refuseEchoes(const Path& one, const Path& other);
+
+/// Takes each 4-D file as a run, or 3-D files as the scans of one. Throws an InputError if they are not one subject's,
+/// or not independent of each other.
+Inputs findRuns(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices);
+/// Takes the files as one series of subjects' maps. Throws an InputError if they are not on one grid, are too few, or
+/// do not hold the same kind of value.
+Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices);
 /// Takes the file as a statistic map. Throws an InputError if there is more than one volume.
-Inputs findSingleMap(Sources& sources, const std::vector<std::string>& paths, HeaderForm form);
+Inputs findSingleMap(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices);
 
 /// The kind of FileSearch that `imagesIn` records.
 inline constexpr const char* folderSearch = "images";

@@ -1,5 +1,7 @@
 #include "app/study/study.hpp"
 
+#include "app/io/json.hpp"
+#include "app/io/neighbours.hpp"
 #include "app/io/nifti.hpp"
 #include "app/study/bids_name.hpp"
 #include "app/study/companions.hpp"
@@ -11,11 +13,19 @@
 namespace boldscope {
 namespace {
 
+/// A file that is a link to nothing fails when it is read. A folder would go missing without a word.
+void requireFetched(const std::filesystem::directory_entry& entry) {
+    if (entry.is_symlink() && !entry.exists() && !entry.path().has_extension())
+        refuse("{}: is a link to a folder that is not there; fetch it, or remove the link", entry.path().string());
+}
+
 std::vector<Path> subjectFolders(const Path& dataset, const std::vector<std::string>& wanted) {
     std::vector<Path> folders;
     std::error_code unreadable;
     for (const auto& entry : std::filesystem::directory_iterator(dataset, unreadable)) {
-        if (entry.is_directory() && entry.path().filename().string().starts_with("sub-")) folders.push_back(entry);
+        if (!entry.path().filename().string().starts_with("sub-")) continue;
+        requireFetched(entry);
+        if (entry.is_directory()) folders.push_back(entry);
     }
     if (!wanted.empty()) folders.clear();
     for (const std::string& label : wanted) {
@@ -32,6 +42,7 @@ std::vector<Path> imagesEnding(const Path& folder, const std::string& ending) {
     std::vector<Path> found;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(
              folder, std::filesystem::directory_options::follow_directory_symlink)) {
+        requireFetched(entry);
         if (isImagePath(entry) && stemOf(entry).ends_with(ending) && !entry.path().filename().string().starts_with('.'))
             found.push_back(entry);
     }
@@ -40,8 +51,8 @@ std::vector<Path> imagesEnding(const Path& folder, const std::string& ending) {
 }
 
 /// A run's events where it lies, or at its place in the raw data set that holds the derivatives.
-std::optional<Path> eventsOf(const Path& run, const Path& dataset) {
-    for (const Path& source : rawFoldersOf(dataset)) {
+std::optional<Path> eventsOf(const Path& run, const Path& dataset, const std::vector<Path>& rawFolders) {
+    for (const Path& source : rawFolders) {
         Sources unrecorded; // What is found here is named in the settings, and is recorded when it is read.
         const auto found = inheritedFiles(unrecorded, source / run.lexically_relative(dataset), "events.tsv");
         if (!found.empty()) return found[0];
@@ -50,32 +61,52 @@ std::optional<Path> eventsOf(const Path& run, const Path& dataset) {
 }
 
 bool isWanted(const BidsName& name, bool inMniSpace) {
-    if (name.value("part") == "phase" || (!name.value("desc").empty() && name.value("desc") != "preproc")) return false;
+    if (!name.isMagnitude() || (!name.value("desc").empty() && name.value("desc") != "preproc")) return false;
     return name.value("desc").empty() || name.value("space").starts_with("MNI") == inMniSpace;
 }
 
 } // namespace
 
-std::vector<Path> rawFoldersOf(const Path& dataset) {
+std::vector<Path> rawFoldersOf(const Path& dataset, const Path& given) {
     const Path root = std::filesystem::canonical(dataset);
-    if (root.parent_path().filename() != "derivatives") return {root, root / "sourcedata" / "raw"};
-    return {root, root.parent_path().parent_path(), root / "sourcedata" / "raw"};
+    std::vector<Path> folders{root};
+    if (!given.empty()) folders.push_back(absoluteOf(given));
+    if (const Path description = root / "dataset_description.json"; std::filesystem::exists(description)) {
+        Sources unrecorded;
+        for (const Json& link : readJsonObject(unrecorded, description).value("DatasetLinks", Json())) {
+            std::string place = link.is_string() ? link.get<std::string>() : "";
+            if (place.starts_with("file://")) place.erase(0, std::string_view("file://").size());
+            if (!place.empty() && !place.contains(':')) folders.push_back((root / place).lexically_normal());
+        }
+    }
+    std::vector<Path> studies{root};
+    for (Path folder : {root, absoluteOf(dataset)}) {
+        while (folder.has_relative_path() && folder.filename() != "derivatives") folder = folder.parent_path();
+        if (folder.has_relative_path()) studies.push_back(folder.parent_path());
+    }
+    for (const Path& study : studies) {
+        for (const char* inside : {"", "sourcedata/raw", "sourcedata/rawdata", "sourcedata", "rawdata", "rawbids"})
+            folders.push_back(study / inside);
+    }
+    std::erase_if(folders, [](const Path& folder) { return !std::filesystem::is_directory(folder); });
+    return folders;
 }
 
 bool isStudyFolder(const Path& folder) { return !subjectFolders(folder, {}).empty(); }
 
 std::vector<StudyUnit> findStudyUnits(const Path& dataset, const StudyFilter& filter) {
-    const auto& [inMniSpace, subjects, eventsGiven] = filter;
+    const auto& [inMniSpace, subjects, eventsGiven, raw] = filter;
+    const auto rawFolders = rawFoldersOf(dataset, raw);
     std::vector<StudyUnit> units;
     std::set<std::string> tasksWithEvents;
     for (const Path& folder : subjectFolders(dataset, subjects)) {
         const auto anatomies = imagesEnding(folder, "_T1w");
         for (const Path& run : imagesEnding(folder, "_bold")) {
             const BidsName name(stemOf(run));
-            const auto events = eventsOf(run, dataset);
+            const auto events = eventsOf(run, dataset, rawFolders);
             if (!isWanted(name, inMniSpace)) continue;
             if (events || eventsGiven) tasksWithEvents.insert(name.value("task"));
-            const std::string shared = name.without({"run", "bold", "desc"}).text();
+            const std::string shared = name.without({"run", "dir", "bold", "desc"}).text();
             auto unit = std::ranges::find(units, shared, &StudyUnit::name);
             if (unit == units.end())
                 unit = units.insert(
@@ -84,8 +115,10 @@ std::vector<StudyUnit> findStudyUnits(const Path& dataset, const StudyFilter& fi
             // A run that lacks what the others have must fail by name, and not go missing.
             unit->events.push_back(events.value_or(
                 run.parent_path() / (name.without({"space", "res", "desc", "bold"}).text() + "_events.tsv")));
-            const Path mask = run.parent_path() / (name.without({"desc", "bold"}).text() + "_desc-brain_mask.nii.gz");
-            if (unit->preprocessed && unit->mask.empty() && std::filesystem::exists(mask)) unit->mask = mask;
+            for (const char* ending : {"_desc-brain_mask.nii.gz", "_desc-brain_mask.nii"}) {
+                const Path mask = run.parent_path() / (name.without({"desc", "bold"}).text() + ending);
+                if (unit->preprocessed && isListed(mask)) unit->masks.push_back(mask);
+            }
             const auto sameSession = std::ranges::find(
                 anatomies, name.value("ses"), [](const Path& t1) { return BidsName(stemOf(t1)).value("ses"); });
             if (!unit->preprocessed && !anatomies.empty())
@@ -99,8 +132,9 @@ std::vector<StudyUnit> findStudyUnits(const Path& dataset, const StudyFilter& fi
             refuse("subject {} has no bold run with events", label);
     }
     if (units.empty())
-        refuse("{}: has no subject with a bold run and events, raw or in the space '{}'", dataset.string(),
-               inMniSpace ? "mni" : "native");
+        refuse("{}: has no subject with a bold run and events, raw or in the space '{}'; if the events are in another "
+               "data set, give it with --raw",
+               dataset.string(), inMniSpace ? "mni" : "native");
     return units;
 }
 

@@ -1,6 +1,7 @@
 #include "app/workflows/first_level.hpp"
 
 #include "app/steps/count_resels.hpp"
+#include "app/steps/review.hpp"
 #include "app/workflows/inference.hpp"
 #include "app/workflows/transients.hpp"
 #include "compute/core/error.hpp"
@@ -87,9 +88,10 @@ FirstLevel wireFirstLevel(Executor& executor, const Request& request, const Amen
     else requireEventsInAllOrNone(*runs.inputs, *modelled.designs);
     if (request.transients == WithTransients::Never) requireEvents(settings, *runs.inputs, *modelled.designs);
     modelled.addModel(executor, settings.of<ModelContrasts>());
+    if (!amend) executor.make(ReviewContrasts{}, modelled.designs, modelled.model);
+    Anatomy anatomy = registerAnatomy(executor, settings, runs);
     modelled.series = smoothRuns(executor, settings, runs);
     if (!modelled.model->contrasts.empty()) modelled.fits = fitRuns(executor, settings, runs, modelled);
-    Anatomy anatomy = registerAnatomy(executor, settings, runs.mask);
 
     FirstLevel analysis(std::move(runs), std::move(modelled), std::move(anatomy));
     if (request.onlyMap != transientsName) {
@@ -129,7 +131,7 @@ Settings settingsOfUnit(const StudyUnit& unit, Settings common) {
     else if (events.files.size() == 1) events.files.resize(unit.runs.size(), std::string(events.files[0]));
     events.editedTables.clear();
     if (auto& t1 = common.edit<RegisterT1>().file; !filesAreForAll || t1.empty()) t1 = unit.anat;
-    if (auto& mask = common.edit<MaskOptions>().file; mask.empty()) mask = unit.mask;
+    if (auto& mask = common.edit<MaskOptions>().files; mask.empty()) mask = unit.masks;
     // Preprocessed data is where it should be already.
     if (unit.preprocessed) common.edit<RegisterTemplate>().space = MapSpace::Native;
     common.command = firstLevelWorkflow().command;

@@ -4,6 +4,7 @@
 #include "app/steps/count_resels.hpp"
 #include "app/steps/gather_maps.hpp"
 #include "app/steps/mask_maps.hpp"
+#include "app/steps/review.hpp"
 #include "app/workflows/inference.hpp"
 
 namespace boldscope {
@@ -43,11 +44,14 @@ GroupAnalysis wireGroup(Executor& executor, const Request& request) {
     GroupAnalysis group({}, {.designs = executor.make(designing, loaded.inputs, settings.of<GivenDesigns>())});
     group.inputs = loaded.inputs;
     group.addModel(executor, settings.of<ModelContrasts>());
-    group.mask = executor.make(
-        MaskMaps{.options = settings.of<MaskOptions>(), .form = settings.of<HeaderOptions>().form}, loaded.scans);
+    group.mask =
+        executor.make(MaskMaps{.options = settings.of<MaskOptions>(), .form = settings.of<HeaderOptions>().form},
+                      loaded.inputs, loaded.scans);
     const auto domain = group.mask.member(&AnalysisMask::domain);
     group.series = executor.make(GatherMaps{.paired = designing.test == GroupTest::Paired}, loaded.scans, domain);
     group.fits = {executor.make(FitRun{.basis = group.bases[0]}, group.series, std::optional<Node<Buffer<int>>>())};
+    executor.make(ReviewSubjects{.paired = designing.test == GroupTest::Paired}, loaded.inputs, loaded.scans, domain,
+                  group.bases[0]);
     for (const std::size_t contrast : group.wantedContrasts(request)) {
         const auto structure =
             executor.make(FindStructure{.contrast = contrast, .variances = settings.of<VarianceOptions>()},

@@ -1,6 +1,7 @@
 #include "app/workflows/info.hpp"
 
 #include "app/io/design_file.hpp"
+#include "app/io/event_slips.hpp"
 #include "app/io/events.hpp"
 #include "app/workflows/first_level.hpp"
 #include "app/workflows/group.hpp"
@@ -43,7 +44,8 @@ Facts describeTable(Sources& sources, const Path& path) {
         const Table table = parseTable(text);
         Facts facts{{"Table", fmt::format("{} rows, {} columns", table.size(), table.width()),
                      table.header.empty() ? "no header" : "with a header"}};
-        if (table.find("onset") < 0 && !(table.header.empty() && table.width() == 3)) {
+        const auto isOnset = [](const std::string& name) { return lowered(name).starts_with("onset"); };
+        if (std::ranges::none_of(table.header, isOnset) && !(table.header.empty() && table.width() == 3)) {
             if (!table.header.empty())
                 facts.push_back({"Columns", fmt::to_string(fmt::join(table.header, ", ")), "the header"});
             return facts;
@@ -65,8 +67,8 @@ void describeModel(Executor& executor, const Settings& settings, const LoadedInp
     runs.timings = executor.make(TimeScans{}, runs.inputs, sidecars);
     const Node<Motion> still(std::make_shared<const Motion>(Motion{.grid = runs.inputs->runs[0].header()}), {});
     runs.confounds = executor.make(ChooseConfounds{}, runs.inputs, still);
-    runs.selections =
-        executor.make(SelectScans{}, runs.inputs, executor.make(SurveyScans{}, loaded.scans), runs.confounds);
+    runs.selections = executor.make(SelectScans{}, runs.inputs, executor.make(SurveyScans{}, runs.inputs, loaded.scans),
+                                    still, runs.confounds);
     Facts conditions;
     describeEvents(designRuns(executor, settings, runs)->events[0], conditions);
     for (const Fact& fact : conditions) executor.note(fact);

@@ -57,7 +57,8 @@ ParameterTable ComputeOptions::table() {
 }
 
 Node<Inputs> openInputs(Executor& executor, const Settings& settings, decltype(OpenInputs::find) find) {
-    return executor.make(OpenInputs{.find = find, .paths = settings.inputs, .form = settings.of<HeaderOptions>().form});
+    const auto& [form, space] = settings.of<HeaderOptions>();
+    return executor.make(OpenInputs{.find = find, .paths = settings.inputs, .choices = {.form = form, .space = space}});
 }
 
 LoadedInputs readInputs(Executor& executor, const Settings& settings, const Node<Inputs>& inputs, bool realigns) {

@@ -29,12 +29,21 @@ Node<Designs> designRuns(Executor& executor, const Settings& settings, const Pre
     const auto& reading = settings.of<ReadEvents>();
     std::optional<Node<std::vector<RunEvents>>> events;
     if (given.files.empty()) events = executor.make(reading, runs.inputs, runs.timings);
-    else if (!reading.files.empty()) executor.note({"Not used", "--events", "--design is complete", true});
+    else if (!reading.files.empty())
+        executor.note({"Not used", "--events", "--design is complete", true, "design", Urgency::Note});
     return executor.make(settings.of<DesignRuns>(), runs.inputs, runs.timings, runs.selections, runs.confounds, events,
                          given);
 }
 
 Node<Series> smoothRuns(Executor& executor, const Settings& settings, PreparedRuns& runs) {
+    // Raw scans stay well below this, and a Gaussian twice as wide as a voxel gives 0.7.
+    constexpr double smoothedCorrelation = 0.6;
+    const double correlation = runs.surveys[0].neighbourCorrelation;
+    if (correlation > smoothedCorrelation && settings.of<SmoothRuns>().fwhmMm != 0) {
+        executor.note({"Already smoothed?", "if so, smoothing it again blurs the map more than the methods say",
+                       fmt::format("the noise of neighbouring voxels correlates by {:.2f}", correlation), true,
+                       "fwhm"});
+    }
     return executor.make(settings.of<SmoothRuns>(), executor.offer(runs.resampled),
                          runs.mask.member(&AnalysisMask::domain), *runs.selections);
 }

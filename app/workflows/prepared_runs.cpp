@@ -2,6 +2,7 @@
 
 #include "app/steps/mask_runs.hpp"
 #include "app/steps/resample_runs.hpp"
+#include "app/steps/review.hpp"
 
 namespace boldscope {
 
@@ -17,7 +18,7 @@ LoadedRuns loadRuns(Executor& executor, const Settings& settings, TimingUse use)
                                                     : executor.make(PassOnTiming{timing.trSeconds}, inputs, sidecars);
     const bool realigns = settings.of<EstimateMotion>().mode != Realign::Off && !inputs->runs[0].alreadyRealigned();
     const LoadedInputs loaded = readInputs(executor, settings, inputs, realigns);
-    return {loaded, sidecars, timings, executor.make(SurveyScans{}, loaded.scans)};
+    return {loaded, sidecars, timings, executor.make(SurveyScans{}, inputs, loaded.scans)};
 }
 
 PreparedRuns prepareRuns(Executor& executor, const Settings& settings, LoadedRuns loaded) {
@@ -31,7 +32,11 @@ PreparedRuns prepareRuns(Executor& executor, const Settings& settings, LoadedRun
     runs.acquired = executor.make(UploadScans{}, loaded.scans);
     runs.motion = executor.make(settings.of<EstimateMotion>(), runs.inputs, runs.acquired, runs.surveys, form);
     runs.confounds = executor.make(settings.of<ChooseConfounds>(), runs.inputs, runs.motion);
-    runs.selections = executor.make(settings.of<SelectScans>(), runs.inputs, runs.surveys, runs.confounds);
+    SelectScans selecting = settings.of<SelectScans>();
+    // A design that is given whole has its own columns for whatever its author wanted to leave out.
+    selecting.censorsDamage = selecting.censorsDamage.value_or(settings.of<GivenDesigns>().files.empty());
+    runs.selections = executor.make(selecting, runs.inputs, runs.surveys, runs.motion, runs.confounds);
+    executor.make(ReviewMotion{}, runs.inputs, runs.motion, runs.confounds, runs.selections);
 
     // From here on the selections go by value, so other confounds that leave the same scans leave the images alone.
     const auto& selections = *runs.selections;
@@ -40,9 +45,14 @@ PreparedRuns prepareRuns(Executor& executor, const Settings& settings, LoadedRun
     loaded.scans = {};
     runs.resampled =
         executor.make(ResampleRuns::of(*runs.timings, selections), executor.offer(runs.acquired), runs.motion);
-    runs.mask = executor.make(MaskRuns{.options = settings.of<MaskOptions>(), .form = form}, runs.resampled,
+    if (const auto& masks = settings.of<MaskOptions>(); !masks.files.empty()) {
+        runs.usersMasks = *executor.make(
+            SortMasks{.options = masks, .t1File = settings.of<RegisterT1>().file, .form = form}, runs.inputs);
+    }
+    runs.mask = executor.make(MaskRuns{.options = runs.usersMasks.inRuns, .form = form}, runs.inputs, runs.resampled,
                               runs.motion, runs.surveys, gaps, selections);
     runs.quality = executor.make(AssessQuality{}, runs.resampled, runs.mask.member(&AnalysisMask::domain));
+    executor.make(ReviewSignal{}, runs.inputs, runs.mask, runs.quality, selections);
     return runs;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/steps/assess_quality.hpp"
+#include "app/steps/place_masks.hpp"
 #include "app/steps/select_scans.hpp"
 #include "app/workflows/loading.hpp"
 
@@ -31,6 +32,7 @@ struct PreparedRuns : Analysis {
     Node<std::vector<RunConfounds>> confounds;
     Node<std::vector<ScanSelection>> selections;
     Node<std::vector<Quality>> quality;
+    SortedMasks usersMasks; ///< Those that lie in another space are applied when the anatomy is registered.
     /// These are the scans before and after resampling, on the back end. Each is empty once a later step has been
     /// offered it, unless the executor keeps values.
     Node<std::vector<Volumes>> acquired;
@@ -39,9 +41,7 @@ struct PreparedRuns : Analysis {
     /// Returns the number of runs.
     std::size_t count() const { return inputs->runs.size(); }
     /// Returns how long a run lasts, its dropped scans included.
-    double seconds(std::size_t run) const {
-        return static_cast<double>(selections[run].scans) * timings[run].trSeconds;
-    }
+    double seconds(std::size_t run) const { return timings[run].startOf(selections[run].scans); }
 };
 
 /// Takes loaded runs through realignment, the choice of scans and confounds, resampling and masking.

@@ -19,13 +19,15 @@ GivenMap wireThreshold(Executor& executor, const Request& request) {
     loaded.useBackend(executor);
     GivenMap analysis;
     analysis.inputs = loaded.inputs;
-    analysis.mask = executor.make(
-        MaskMaps{.options = settings.of<MaskOptions>(), .form = settings.of<HeaderOptions>().form}, loaded.scans);
+    ThresholdOptions options = settings.of<ThresholdOptions>();
+    analysis.mask = executor.make(MaskMaps{.options = settings.of<MaskOptions>(),
+                                           .form = settings.of<HeaderOptions>().form,
+                                           .correctsForTests = options.criterion.method > Method::P},
+                                  loaded.inputs, loaded.scans);
     const auto domain = analysis.mask.member(&AnalysisMask::domain);
     const auto map = executor.make(settings.of<ReadStatistic>(), loaded.inputs, loaded.scans, domain);
 
     const Run& file = loaded.inputs->runs[0];
-    ThresholdOptions options = settings.of<ThresholdOptions>();
     if (map->distribution.kind == StatisticKind::Z && isZOfF(file)) {
         options.sided = Sided::Positive;
         executor.note({"Tails", "one", "the z values are those of an F test"});

@@ -10,8 +10,8 @@ TransientAnalysis wireTransients(Executor& executor, const Request& request) {
     PreparedRuns runs = prepareRuns(executor, settings, loadRuns(executor, settings));
     ModelledSeries modelled{.designs = designRuns(executor, settings, runs)};
     modelled.addModel(executor, {.usesDefaults = false});
+    Anatomy anatomy = registerAnatomy(executor, settings, runs);
     modelled.series = smoothRuns(executor, settings, runs);
-    Anatomy anatomy = registerAnatomy(executor, settings, runs.mask);
     runs.maps = {mapTransients(executor, settings, settings.of<ThresholdOptions>(), runs, modelled)};
     runs.maps[0].header = runs.motion->grid;
     return TransientAnalysis(std::move(runs), std::move(modelled), std::move(anatomy));
@@ -23,7 +23,7 @@ ThresholdedMap mapTransients(Executor& executor, const Settings& settings, Thres
                              const PreparedRuns& runs, const ModelledSeries& modelled) {
     const auto& step = settings.of<SearchTransients>();
     const auto mask = runs.mask.member(&AnalysisMask::domain);
-    const auto pool = executor.make(PoolNoise{.dataFwhmMm = settings.of<SmoothRuns>().fwhmMm}, mask);
+    const auto pool = executor.make(PoolNoise{.dataFwhmMm = settings.of<SmoothRuns>().fwhmOn(mask->geometry)}, mask);
     const auto search = executor.make(step, modelled.series, pool, step.removedPart(modelled.designs->runs));
     if (options.criterion.method == Method::T)
         options.criterion.method = Method::Z; // A score has no degrees of freedom.

@@ -87,8 +87,7 @@ void run(const BestBoxcar& k) {
                   Batch best(0.F);
                   Batch end(0.F);
                   for (int first = 0; first < lead; first += together) {
-                      math::searchBoxcars<together>(
-                          k, voxel, first, [&](int scan) { return signal[scan]; }, best, end);
+                      math::searchBoxcars<together>(k, voxel, first, [&](int scan) { return signal[scan]; }, best, end);
                   }
                   int places[lanes];
                   xsimd::to_int(end * Batch(lanes) + laneNumbers()).store_unaligned(places);

@@ -87,13 +87,12 @@ std::vector<Response> responsesOf(const ResponseModel& model, double tr) {
     return responses;
 }
 
-Vector regressorOf(const std::vector<Event>& events, const Response& response, Index scans, ScanTimes times) {
+Vector regressorOf(const std::vector<Event>& events, const Response& response, Index scans, const ScanTimes& times) {
     Vector column = Vector::Zero(scans);
     for (const Event& event : events) {
-        const double start = event.onsetSeconds - times.firstSeconds;
-        const double first = std::clamp(std::floor(start / times.trSeconds), 0.0, static_cast<double>(scans));
+        const double first = std::clamp(std::floor(times.rowAt(event.onsetSeconds)), 0.0, static_cast<double>(scans));
         for (auto scan = static_cast<Index>(first); scan < scans; ++scan) {
-            const double since = static_cast<double>(scan) * times.trSeconds - start;
+            const double since = times.at(scan) - event.onsetSeconds;
             if (since > event.durationSeconds + response.lengthSeconds) break;
             column[scan] += event.amplitude * response.at(since, event.durationSeconds);
         }
@@ -102,6 +101,14 @@ Vector regressorOf(const std::vector<Event>& events, const Response& response, I
 }
 
 } // namespace
+
+double ScanTimes::rowAt(double seconds) const {
+    const double since = seconds - firstSeconds;
+    if (uneven.empty() || since < 0) return since / trSeconds;
+    const Index row = std::ranges::upper_bound(uneven, since) - uneven.begin() - 1;
+    const double spacing = row + 1 < std::ssize(uneven) ? uneven[row + 1] - uneven[row] : trSeconds;
+    return static_cast<double>(row) + (since - uneven[row]) / spacing;
+}
 
 void Design::add(const std::string& name, Role role, const Vector& column) {
     if (find(name) >= 0) refuse("the design would have two columns named '{}'; rename the condition or confound", name);
@@ -158,12 +165,14 @@ void addConditions(Design& design, const std::vector<Event>& events, const Respo
     }
 }
 
-void addDrift(Design& design, double trSeconds, double cutoffSeconds) {
+void addDrift(Design& design, const ScanTimes& times, double cutoffSeconds) {
     if (cutoffSeconds <= 0) return;
     const Index scans = design.matrix.rows();
     const auto length = static_cast<double>(scans);
-    const Eigen::ArrayXd phase = Eigen::ArrayXd::LinSpaced(scans, 0.5, length - 0.5) * std::numbers::pi / length;
-    for (int order = 1; order < scans && order <= 2 * length * trSeconds / cutoffSeconds; ++order) {
+    const Eigen::ArrayXd phase = Eigen::ArrayXd::NullaryExpr(scans, [&](Index row) {
+        return ((times.at(row) - times.firstSeconds) / times.trSeconds + 0.5) * std::numbers::pi / length;
+    });
+    for (int order = 1; order < scans && order <= 2 * length * times.trSeconds / cutoffSeconds; ++order) {
         design.add(fmt::format("drift_{}", order), Role::Drift, (phase * order).cos() * std::sqrt(2 / length));
     }
 }

@@ -60,14 +60,22 @@ struct ResponseModel {
 /// The moments that the rows of a design stand for, on the clock of the events.
 struct ScanTimes {
     double firstSeconds = 0;
-    double trSeconds = 1;
+    double trSeconds = 1;       ///< Where scans are uneven, this is their mean spacing.
+    std::vector<double> uneven; ///< If they are, each row has here how long after the first it comes.
+
+    /// Returns the moment of a row.
+    double at(Index row) const {
+        return firstSeconds + (uneven.empty() ? static_cast<double>(row) * trSeconds : uneven[row]);
+    }
+    /// Returns about which row stands for a moment. It may be out of range.
+    double rowAt(double seconds) const;
 };
 
 /// Adds the regressors of each condition, in the order of their names. A long block reaches its amplitude, and an
 /// event of no duration is an impulse with the area of one second of it.
 void addConditions(Design& design, const std::vector<Event>& events, const ResponseModel& model, ScanTimes times);
 /// Adds the cosines with periods longer than the cut-off, which act as a high-pass filter. A cut-off of 0 adds none.
-void addDrift(Design& design, double trSeconds, double cutoffSeconds);
+void addDrift(Design& design, const ScanTimes& times, double cutoffSeconds);
 /// Adds a constant, unless the design already spans one.
 void addConstant(Design& design);
 

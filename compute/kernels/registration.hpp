@@ -75,6 +75,6 @@ struct ClassicAMatrix {
 };
 
 template <class K>
-constexpr int sumCount = K::quadraticTerms* quadraticMonomials + K::linearTerms* linearMonomials + K::plainTerms;
+constexpr int sumCount = K::quadraticTerms * quadraticMonomials + K::linearTerms * linearMonomials + K::plainTerms;
 
 } // namespace boldscope

@@ -10,8 +10,6 @@
 namespace boldscope::math {
 
 template <class K>
-concept VoxelKernel = requires(const K& kernel) {
-    math::workOf(kernel);
-};
+concept VoxelKernel = requires(const K& kernel) { math::workOf(kernel); };
 
 } // namespace boldscope::math

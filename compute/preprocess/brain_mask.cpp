@@ -1,6 +1,8 @@
 #include "compute/preprocess/brain_mask.hpp"
 
+#include <bit>
 #include <boost/pending/disjoint_sets.hpp>
+#include <numeric>
 
 namespace boldscope {
 namespace {
@@ -50,19 +52,33 @@ std::vector<char> largeParts(const std::vector<char>& set, Shape shape, double s
 
 } // namespace
 
+double headScale(const Geometry& grid) {
+    constexpr double humanFieldMm = 200;
+    constexpr double humanVoxelMm = 3;
+    constexpr double smallestHuman = 0.6;
+    const Point voxel = grid.voxelSize();
+    const double scale =
+        std::max(voxel.cwiseProduct(grid.extent()).maxCoeff() / humanFieldMm, voxel.minCoeff() / humanVoxelMm);
+    return scale < smallestHuman ? scale : 1;
+}
+
+// Positive floats sort as their bits do, so the leading bits make a histogram with bins of 0.2%. Unlike a sample, it
+// does not depend on the order of the voxels.
 float tissueLevel(std::span<const float> values) {
-    std::vector<float> sorted;
-    const std::size_t step = (values.size() / 20000) | 1;
-    for (std::size_t i = 0; i < values.size(); i += step) {
-        if (values[i] > 0) sorted.push_back(values[i]);
+    constexpr int droppedBits = 14;
+    const auto binOf = [](float value) { return std::bit_cast<std::uint32_t>(value) >> droppedBits; };
+    std::vector<int> upTo(binOf(std::numeric_limits<float>::infinity()) + 1);
+    for (const float value : values) {
+        if (value > 0) ++upTo[binOf(value)];
     }
-    if (sorted.empty()) return 0;
-    std::ranges::sort(sorted);
-    float level = levelPerMedian * sorted[sorted.size() * 98 / 100];
-    for (int round = 0; round < 10; ++round) {
-        const auto first = std::ranges::lower_bound(sorted, level);
-        level = levelPerMedian * first[(sorted.end() - first) / 2];
-    }
+    std::partial_sum(upTo.begin(), upTo.end(), upTo.begin());
+    if (upTo.back() == 0) return 0;
+    const auto levelFor = [&](Index rank) {
+        const auto bin = static_cast<std::uint32_t>(std::ranges::upper_bound(upTo, rank) - upTo.begin());
+        return levelPerMedian * std::bit_cast<float>(bin << droppedBits | 1U << (droppedBits - 1));
+    };
+    float level = levelFor(Index{upTo.back()} * 98 / 100);
+    for (int round = 0; round < 10; ++round) level = levelFor((upTo[binOf(level)] + upTo.back() - 1) / 2);
     return level;
 }
 

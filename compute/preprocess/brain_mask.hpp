@@ -4,6 +4,10 @@
 
 namespace boldscope {
 
+/// Returns the size of a head relative to an adult human's, which defaults in millimetres are multiplied by. It is 1
+/// unless both the field of view and the voxels are far smaller than for a human. A mouse has about 0.1.
+double headScale(const Geometry& grid);
+
 /// Returns the intensity that parts tissue from air, which is a fixed share of the median of what lies above it.
 float tissueLevel(std::span<const float> values);
 

@@ -1,6 +1,7 @@
 #include "compute/registration/motion.hpp"
 
 #include "compute/core/parallel.hpp"
+#include "compute/preprocess/brain_mask.hpp"
 
 #include <numeric>
 
@@ -11,44 +12,7 @@ constexpr int fewestSlices = 6;
 constexpr double leastAgreement = 0.5;
 constexpr double coarsestSpacingMm = 13;
 
-int leadingOutliers(const std::vector<float>& means) {
-    // The first scans are held against those soon after them, or slow drift would pass for saturation.
-    std::vector<float> early(means.begin(), means.begin() + std::min<Index>(std::ssize(means), 50));
-    const float median = quantile(early, 0.5);
-    for (float& value : early) value = std::abs(value - median);
-    const float spread = std::max(quantile(early, 0.5) / 0.6745F, 1e-6F * std::abs(median));
-    int count = 0;
-    while (count < std::ssize(early) / 2 && means[count] - median > 3.5F * spread) ++count;
-    return count;
-}
-
 } // namespace
-
-ScanSurvey surveyScans(In onHost) {
-    // Stretches of one cache line, a prime distance apart: any part of the head, at a sixteenth of the cost.
-    const Index stretch = std::min<Index>(16, onHost.columns);
-    const Index step = onHost.columns < 8192 ? stretch : 251 * std::max<Index>(1, onHost.columns / 100000);
-    const Index stretches = (onHost.columns - stretch) / step + 1;
-    Eigen::MatrixXf sample(stretches * stretch, onHost.rows);
-    std::vector<float> means(onHost.rows);
-    parallelFor(onHost.rows, [&](Index scan) {
-        for (Index i = 0; i < stretches; ++i)
-            std::copy_n(onHost.row(scan) + i * step, stretch, &sample(i * stretch, scan));
-        means[scan] = sample.col(scan).mean();
-    });
-    ScanSurvey survey{leadingOutliers(means)};
-    const Index steady = onHost.rows - survey.unsteady;
-    const Index picks = std::min<Index>(steady, 15);
-    Eigen::VectorXf median(sample.rows());
-    parallelFor(sample.rows(), [&](Index voxel) {
-        std::vector<float> values(picks);
-        for (Index i = 0; i < picks; ++i) values[i] = sample(voxel, survey.unsteady + i * steady / picks);
-        median[voxel] = quantile(std::move(values), 0.5);
-    });
-    (sample.rightCols(steady).colwise() - median).colwise().squaredNorm().minCoeff(&survey.typical);
-    survey.typical += survey.unsteady;
-    return survey;
-}
 
 std::optional<std::string> whyNotRegistrable(const Image& reference) {
     const Shape shape = reference.geometry.shape;
@@ -63,8 +27,9 @@ std::optional<std::string> whyNotRegistrable(const Image& reference) {
 }
 
 MotionEstimator::MotionEstimator(Backend& backend, const Volumes& reference) : backend_(backend) {
+    const double coarsestMm = coarsestSpacingMm * headScale(reference.geometry);
     double spacing = reference.geometry.voxelSize().minCoeff();
-    for (Volumes level = reference; levels_.empty() || spacing < coarsestSpacingMm; spacing *= 2) {
+    for (Volumes level = reference; levels_.empty() || spacing < coarsestMm; spacing *= 2) {
         const Volumes next = shrunk(backend, level, spacing);
         if (!levels_.empty() && next.geometry.shape == level.geometry.shape) break;
         level = next;
@@ -129,8 +94,8 @@ Matrix motionParameters(const std::vector<Alignment>& alignments, const Point& c
     return parameters;
 }
 
-Vector framewiseDisplacement(const Matrix& parameters) {
-    constexpr double headRadiusMm = 50;
+Vector framewiseDisplacement(const Matrix& parameters, double headScale) {
+    const double headRadiusMm = 50 * headScale;
     Vector displacement = Vector::Zero(parameters.rows());
     for (Index scan = 1; scan < parameters.rows(); ++scan) {
         const Vector change = (parameters.row(scan) - parameters.row(scan - 1)).cwiseAbs();

@@ -7,15 +7,6 @@
 
 namespace boldscope {
 
-/// What a sample of a run's voxels says about its scans.
-struct ScanSurvey {
-    int unsteady = 0; ///< This many leading scans are brighter than the rest, by a robust z over 3.5.
-    int typical = 0;  ///< This steady scan is the nearest to the run's median image.
-};
-
-/// Surveys a run that is in the host's memory.
-ScanSurvey surveyScans(In onHost);
-
 /// Returns why a volume cannot serve as the reference of a registration, or nothing if it can.
 std::optional<std::string> whyNotRegistrable(const Image& reference);
 
@@ -37,7 +28,7 @@ std::vector<char> alwaysInView(const Geometry& run, const std::vector<Transform>
 /// Returns a row per scan: the shift of `centre` along x, y and z in millimetres, and the turns about them in radians.
 Matrix motionParameters(const std::vector<Alignment>& alignments, const Point& centre);
 /// Returns how far the head moved since the scan before, in millimetres (Power et al. 2012, NeuroImage 59:2142). Turns
-/// count as arcs on a sphere of 50 mm, and the first scan gets 0.
-Vector framewiseDisplacement(const Matrix& parameters);
+/// count as arcs on a sphere of 50 mm for a human head, and the first scan gets 0.
+Vector framewiseDisplacement(const Matrix& parameters, double headScale = 1);
 
 } // namespace boldscope

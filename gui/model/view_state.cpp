@@ -48,6 +48,7 @@ void ViewState::takeAnalysis() {
     scene_.brain = fresh.brain;
     scene_.space = fresh.space;
     selectedCluster_ = 0;
+    const bool layersMoved = placeLayers();
 
     // A new map starts at its strongest peak; a refit of the same map leaves the cursor where it is.
     const ThresholdedMap& shown = *this->shown();
@@ -58,9 +59,19 @@ void ViewState::takeAnalysis() {
             std::ranges::max_element(z, {}, [&](float value) { return shown.thresholded->threshold.directed(value); });
         cursor_ = shown.domain->positionOf(strongest - z.begin()).in(scene_.space);
     }
-    if (newUnderlay) Q_EMIT layersChanged();
+    if (newUnderlay || layersMoved) Q_EMIT layersChanged();
     Q_EMIT sceneChanged();
     Q_EMIT cursorMoved();
+}
+
+bool ViewState::placeLayers() {
+    bool anyChanged = false;
+    for (Layer& layer : scene_.layers) {
+        const bool wasElsewhere = layer.isElsewhere;
+        if (shown() != nullptr) layer.placeWith(*tasks_.analysis(), *shown());
+        anyChanged = anyChanged || layer.isElsewhere != wasElsewhere;
+    }
+    return anyChanged;
 }
 
 void ViewState::setCursor(const Point& millimetres) {
@@ -125,7 +136,16 @@ void ViewState::loadLayer(Layer described, bool keepRange) {
             layer = Layer::of(layer.name, layer.image, isAnatomy ? "grey" : "forest");
             layer.file = described.file;
         }
-        return [this, layer] { edit([&](Scene& scene) { scene.layers.push_back(layer); }); };
+        return [this, layer] {
+            edit([&](Scene& scene) {
+                scene.layers.push_back(layer);
+                placeLayers();
+            });
+            if (scene_.layers.back().isElsewhere)
+                Q_EMIT messages_.problem(text(layer.name) + " is in MNI space and the map is not, so it is hidden. "
+                                                            "Choose the space mni, or declare the input's",
+                                         "space");
+        };
     });
 }
 

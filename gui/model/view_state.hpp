@@ -85,6 +85,8 @@ Q_SIGNALS:
 
 private:
     void takeAnalysis();
+    /// Lines the user's layers up with the map, and says whether any has appeared or vanished by that.
+    bool placeLayers();
     void loadLayer(Layer described, bool keepRange);
 
     Messages& messages_;

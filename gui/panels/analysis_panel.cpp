@@ -117,6 +117,17 @@ const AnalysisPanel::Row* AnalysisPanel::rowFor(const QString& parameter) const 
 
 bool AnalysisPanel::hasControlFor(const QString& parameter) const { return rowFor(parameter) != nullptr; }
 
+bool AnalysisPanel::reveal(const QString& parameter) {
+    const Row* row = rowFor(parameter);
+    if (row == nullptr) return false;
+    row->header->setChecked(true);
+    QTimer::singleShot(0, this, [this, editor = row->editor] {
+        ensureWidgetVisible(editor);
+        editor->setFocus();
+    });
+    return true;
+}
+
 void AnalysisPanel::showProblem(const QString& message, const QString& parameter) {
     problem_->hide();
     const Row* row = rowFor(parameter);

@@ -13,7 +13,10 @@ namespace boldscope::gui {
 class AnalysisPanel : public QScrollArea {
 public:
     explicit AnalysisPanel(Session& session);
+    /// Says whether a parameter has a control that shows.
     bool hasControlFor(const QString& parameter) const;
+    /// Unfolds that control, scrolls to it and gives it the focus. Returns false if there is none.
+    bool reveal(const QString& parameter);
 
 private:
     struct Row {

@@ -77,7 +77,17 @@ QWidget* numberEditor(Session& session, const Parameter& parameter) {
     if (parameter.field.kind == Field::Kind::Real) box->setDecimals(step < 0.01 ? 5 : 1);
     box->setMinimum(std::max(least, least > 0 ? std::pow(10, -box->decimals()) : least));
     if (parameter.unit.size() > 1 || parameter.unit == "s") box->setSuffix(" " + text(parameter.unit));
-    follow(session, parameter, box, [=](const auto& values) { box->setValue(parseNumber(values[0]).value_or(0)); });
+    follow(session, parameter, box, [=](const auto& values) {
+        if (!values.empty()) box->setValue(parseNumber(values[0]).value_or(0));
+    });
+    // While it is unset, it shows what the analysis has chosen.
+    QObject::connect(&session.tasks, &Tasks::analysisChanged, box, [&, box] {
+        if (!parameter.read(session.settings()).empty()) return;
+        const Facts& facts = session.analysis()->provenance.facts;
+        const QSignalBlocker quiet(box);
+        if (const auto used = std::ranges::find(facts, parameter.label, &Fact::name); used != facts.end())
+            box->setValue(text(used->value).section(' ', 0, 0).toDouble());
+    });
     QObject::connect(box, &QDoubleSpinBox::valueChanged, box,
                      [&](double value) { session.document.set(parameter.name, {fmt::format("{:.10g}", value)}); });
     if (least >= 0) return box;
@@ -181,7 +191,7 @@ QWidget* eventsButton(Session& session, const Parameter& parameter) {
 QWidget* editorFor(Session& session, const Parameter& parameter) {
     auto make = textEditor;
     if ((parameter.field.kind == Field::Kind::Real || parameter.field.kind == Field::Kind::Whole) &&
-        !parameter.field.mayBeUnset)
+        (!parameter.field.mayBeUnset || parameter.name == "fwhm"))
         make = numberEditor;
     if (!parameter.field.choices.empty()) make = choiceEditor;
     if (parameter.isFile()) make = fileEditor;

@@ -27,14 +27,13 @@ public:
         table_->setHorizontalHeaderLabels({"Onset (s)", "Duration (s)", "Condition", "Amplitude"});
         table_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
         table_->setSelectionBehavior(QAbstractItemView::SelectRows);
-        auto* edits = stack(Qt::Horizontal,
-                            {{button("Add row",
-                                     [this] {
-                                         events().push_back(events().empty() ? Event{"task", 0, 1} : events().back());
-                                     }),
-                              0},
-                             {button("Remove rows", [this] { removeSelected(); }), 0},
-                             {nullptr, 1}});
+        auto* edits =
+            stack(Qt::Horizontal,
+                  {{button("Add row",
+                           [this] { events().push_back(events().empty() ? Event{"task", 0, 1} : events().back()); }),
+                    0},
+                   {button("Remove rows", [this] { removeSelected(); }), 0},
+                   {nullptr, 1}});
         setLayout(stack(Qt::Vertical, {{runs_, 0}, {table_, 1}, {edits, 0}, {blocksRow(), 0}}, 8));
         resize(620, 440);
         connect(runs_, &QComboBox::currentIndexChanged, this, [this] { fill(); });

@@ -87,8 +87,8 @@ void LayersPanel::listLayers() {
     };
     add("Map", scene.style.visible);
     for (auto layer = scene.layers.rbegin(); layer != scene.layers.rend(); ++layer) {
-        add(text(layer->name) + (!layer->image->geometry.space.isOriented() ? " (orientation unknown)" : ""),
-            layer->visible);
+        const char* remark = layer->image->geometry.space.isOriented() ? "" : " (orientation unknown)";
+        add(text(layer->name) + (layer->isElsewhere ? " (in another space)" : remark), layer->visible);
     }
     list_->setCurrentRow(std::clamp(row, 0, list_->count() - 1));
     showCurrent();

@@ -72,9 +72,8 @@ void addViewMenu(QMainWindow& window, ViewState& view) {
     menu.addAction("Zoom o&ut", QKeySequence::ZoomOut, &window,
                    [&] { view.frame([](Framing& framing) { framing.zoom /= 1.25; }); });
     menu.addAction("R&eset zoom", Qt::CTRL | Qt::Key_0, &window, [&] {
-        view.frame([](Framing& framing) {
-            framing = {framing.layout, framing.axis, 1, Point::Zero(), framing.crosshair};
-        });
+        view.frame(
+            [](Framing& framing) { framing = {framing.layout, framing.axis, 1, Point::Zero(), framing.crosshair}; });
     });
 }
 

@@ -67,12 +67,9 @@ StatusBar::StatusBar(Session& session, ViewState& view) {
     connect(&view, &ViewState::cursorMoved, this,
             [=, &session, &view] { cursor->setText(text(readout(*session.shown(), view.cursor()))); });
     connect(&session.tasks, &Tasks::analysisChanged, this, [=, &session] {
-        QStringList lines;
-        for (const Fact& fact : session.analysis()->provenance.facts) {
-            if (fact.warning) lines << text(fact.name + ": " + fact.value + " (" + fact.source + ")");
-        }
-        warnings->setText(lines.empty() ? "" : QString("%1 to note under Data").arg(lines.size()));
-        warnings->setToolTip(tip(lines.join("; ")));
+        const Facts checks = checksIn(session.analysis()->provenance.facts);
+        const bool matters = !checks.empty() && checks[0].urgency > Urgency::Note;
+        warnings->setText(matters ? "See Checks: " + text(checks[0].name).left(50) : "");
         backend->setToolTip(tip(text(session.analysis()->provenance.backendReason)));
         backend->setText(text(session.analysis()->provenance.backend));
     });

@@ -43,8 +43,8 @@ void setSurface(vtkActor& actor, const Surface& surface) {
 
 BrainView::BrainView(ViewState& view, QWidget* parent)
     : VtkWidget(parent), view_(view), renderer_(vtkSmartPointer<vtkRenderer>::New()),
-      marker_(makeActor(*renderer_, {70, 220, 170})), clusters_{makeActor(*renderer_, {255, 150, 30}),
-                                                                makeActor(*renderer_, {70, 160, 240})},
+      marker_(makeActor(*renderer_, {70, 220, 170})),
+      clusters_{makeActor(*renderer_, {255, 150, 30}), makeActor(*renderer_, {70, 160, 240})},
       brain_(makeActor(*renderer_, {205, 212, 225})) {
     setObjectName("brain");
     setAccessibleName("3-D view");

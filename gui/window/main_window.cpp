@@ -2,6 +2,7 @@
 
 #include "gui/model/opening.hpp"
 #include "gui/panels/analysis_panel.hpp"
+#include "gui/panels/checks_panel.hpp"
 #include "gui/panels/cluster_panel.hpp"
 #include "gui/panels/design_panel.hpp"
 #include "gui/panels/facts_panel.hpp"
@@ -75,14 +76,24 @@ MainWindow::~MainWindow() {
 void MainWindow::composePanels() {
     auto* analysis = new AnalysisPanel(session_);
     auto* timings = new TimingPanel(session_, view_);
-    QTabWidget* left = tabs("left", {{"Analysis", analysis},
-                                     {"Layers", new LayersPanel(session_, view_)},
-                                     {"Data", new FactsPanel(session_, view_)}});
+    auto* facts = new FactsPanel(session_, view_);
+    QTabWidget* left =
+        tabs("left", {{"Analysis", analysis}, {"Layers", new LayersPanel(session_, view_)}, {"Data", facts}});
     QTabWidget* right = tabs("right", {{"Clusters", new ClusterPanel(session_, view_)}, {"Timings", timings}});
     QTabWidget* bottom = tabs("bottom", {{"Time course", new TimeCoursePanel(session_, view_)},
                                          {"Design", new DesignPanel(session_, view_)},
                                          {"Quality", new QualityPanel(session_, view_)},
                                          {"Transients", new TransientsPanel(session_, view_)}});
+    auto* checks = new ChecksPanel(session_, view_, [=](const QString& link) {
+        if (const Index picture = QStringList{"#course", "#design", "#quality"}.indexOf(link); picture >= 0)
+            bottom->setCurrentIndex(static_cast<int>(picture));
+        else left->setCurrentWidget(analysis->reveal(link) ? static_cast<QWidget*>(analysis) : facts);
+    });
+    right->insertTab(1, checks, "Checks");
+    connect(&session_.tasks, &Tasks::analysisChanged, this, [=, this] {
+        const auto count = std::ranges::count(session_.analysis()->provenance.facts, true, &Fact::warning);
+        right->setTabText(right->indexOf(checks), count == 0 ? "Checks" : QString("Checks (%1)").arg(count));
+    });
     QLabel* banner = plainLabel("problem");
     banner->setObjectName("banner");
     auto* centre = new QWidget;

@@ -150,7 +150,7 @@ TEST_F(Workspace, AFolderHoldsOneWholeAnalysisWhateverHappens) {
     EXPECT_TRUE(fs::exists(path("out/earlier/1/sub-01_task-a_contrast-old_stat-z_statmap.nii.gz.old")));
     EXPECT_EQ(cli({"analyze", run, "--contrast", "new=tap", "--out", path("out")}).errors, "");
     const std::string edited = write("out/sub-01_task-a_contrast-new_clusters.tsv", "annotated");
-    fs::last_write_time(edited, fs::last_write_time(edited) + std::chrono::minutes(1));
+    fs::last_write_time(edited, fs::last_write_time(edited) - std::chrono::hours(1));
     EXPECT_TRUE(mentions(cli({"analyze", run, "--contrast", "new=tap", "--out", path("out")}).errors, "earlier/2"));
     EXPECT_EQ(readText(path("out/earlier/2") / Path(edited).filename() += ".old"), "annotated");
     write("theirs/sub-01_task-a_desc-confounds_timeseries.tsv", "theirs");

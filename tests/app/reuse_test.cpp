@@ -139,10 +139,7 @@ protected:
                      writeTable("sub-01_task-a_desc-confounds_timeseries.tsv", {"u", "v"}, variant);
                      if (variant == 0) std::filesystem::remove(path("sub-01_task-a_desc-confounds_timeseries.tsv"));
                  }},
-                {"table",
-                 [this](int variant) {
-                     writeTable("table.tsv", {"u", "framewise_displacement"}, variant);
-                 }},
+                {"table", [this](int variant) { writeTable("table.tsv", {"u", "framewise_displacement"}, variant); }},
                 {"volume",
                  [this](int variant) {
                      writeVolume("volume.nii", [=](Index voxel) {
@@ -192,10 +189,15 @@ protected:
             with(base, {{"permutations", "20"}, {"threshold", "perm-mass:0.1"}, {"cluster-p", "0.05"}});
         const Settings searching = settingsOf({run_}, {{"backend", "cpu"}}, "transients");
         const Settings group = settingsOf({run_}, {{"backend", "cpu"}}, "group");
+        const std::string flags = formatTable({"non_steady_state_outlier00"}, Vector::Unit(60, 7));
+        const Settings flagged = with(
+            base, {{"confounds", write("flags.tsv", flags)}, {"confound-columns", "motion"}, {"slice-timing", "off"}});
         std::string members = "family\n";
         for (int row = 0; row < 60; ++row) members += fmt::format("{}\n", row / 12);
-        const Settings families = with(group, {{"covariates", write("families.tsv", members)}, {"covariate-columns", "none"},
-                                               {"permutations", "20"}, {"threshold", "perm-voxel:0.1"}});
+        const Settings families = with(group, {{"covariates", write("families.tsv", members)},
+                                               {"covariate-columns", "none"},
+                                               {"permutations", "20"},
+                                               {"threshold", "perm-voxel:0.1"}});
         const Settings map = settingsOf(
             {volume},
             {{"backend", "cpu"}, {"stat", "t"}, {"dof", "9"}, {"smoothness", "30"}, {"threshold", "rft:0.05"}},
@@ -203,53 +205,54 @@ protected:
         const std::string refit = "design model fit contrast threshold";
         const std::string resample = "scans resample mask smooth " + refit;
         const std::string registers = "register threshold";
-        return {{"tr", "2.1", base, resample},
-                {"mask", volume, base, "mask smooth fit contrast threshold"},
-                {"orientation", "qform", with(base, {{"mask", volume}}), "load realign " + resample},
-                {"stat", "z", map, "contrast threshold"},
-                {"dof", "30", map, "contrast threshold"},
-                {"smoothness", "60", map, "smoothness threshold"},
-                {"drop", "2", base, resample},
-                {"realign", "off", base, "realign " + resample},
-                {"reference", "3", base, "realign " + resample},
-                {"slice-timing", "off", base, resample},
-                {"reference-time", "0", base, resample},
-                {"fwhm", "8", base, "smooth fit contrast threshold"},
-                {"anat", path("template.nii"), normalised(), registers},
-                {"anat-start", "0,3,0,0,0,2", normalised(), registers},
-                {"space", "native", normalised(), "threshold"},
-                {"template", path("larger.nii"), normalised(), registers},
-                {"resolution", "5", normalised(), registers},
-                {"atlas", "", normalised(), "threshold"},
-                {"events", path("given.tsv"), base, refit},
-                {"event-table", "onset,duration\n9,20\n", base, refit},
-                {"design", table, base, refit},
-                {"hrf", "glover", base, refit},
-                {"hrf-delay", "1", base, refit},
-                {"fir-bins", "3", with(base, {{"hrf", "fir"}}), refit},
-                {"modulator", "rt", base, refit},
-                {"high-pass", "64", base, refit},
-                {"confounds", table, preprocessed(), "scans " + refit},
-                {"confound-columns", "none", base, "scans " + refit},
-                {"censor-fd", "0.99", with(base, {{"confounds", table}}), resample},
-                {"noise", "ar1", base, "fit contrast threshold"},
-                {"test", "paired", group, "smooth " + refit},
-                {"split", "20", with(group, {{"test", "two-sample"}}), refit},
-                {"covariates", table, group, refit},
-                {"covariate-columns", "u", with(group, {{"covariates", table}}), refit},
-                {"blocks", "family", families, "design model permute threshold"},
-                {"variances", "equal", with(group, {{"test", "two-sample"}, {"split", "20"}}), "model contrast threshold"},
-                {"contrast", "d=tap-look", base, "model contrast threshold"},
-                {"f-contrast", "f=tap;look", base, "model contrast threshold"},
-                {"threshold", "perm-mass:0.2", permuted, "threshold"},
-                {"sided", "positive", permuted, "permute threshold"},
-                {"connectivity", "6", with(base, {{"fwhm", "0"}}), "threshold"},
-                {"min-voxels", "4", base, "threshold"},
-                {"cluster-p", "0.01", permuted, "permute threshold"},
-                {"permutations", "30", permuted, "permute threshold"},
-                {"seed", "2", permuted, "permute threshold"},
-                {"widths", "4", searching, "transients threshold"},
-                {"transients-of", "residuals", searching, "transients threshold"}};
+        return {
+            {"tr", "2.1", base, resample},
+            {"mask", volume, base, "mask smooth fit contrast threshold"},
+            {"orientation", "qform", with(base, {{"mask", volume}}), "load realign " + resample},
+            {"stat", "z", map, "contrast threshold"},
+            {"dof", "30", map, "contrast threshold"},
+            {"smoothness", "60", map, "smoothness threshold"},
+            {"drop", "2", base, resample},
+            {"realign", "off", base, "realign " + resample},
+            {"reference", "3", base, "realign " + resample},
+            {"slice-timing", "off", base, resample},
+            {"reference-time", "0", base, resample},
+            {"fwhm", "8", base, "smooth fit contrast threshold"},
+            {"anat", path("template.nii"), normalised(), registers},
+            {"anat-start", "0,3,0,0,0,2", normalised(), registers},
+            {"space", "native", normalised(), "threshold"},
+            {"template", path("larger.nii"), normalised(), registers},
+            {"resolution", "5", normalised(), registers},
+            {"atlas", "", normalised(), "threshold"},
+            {"events", path("given.tsv"), base, refit},
+            {"event-table", "onset,duration\n9,20\n", base, refit},
+            {"design", table, base, refit},
+            {"hrf", "glover", base, refit},
+            {"hrf-delay", "1", base, refit},
+            {"fir-bins", "3", with(base, {{"hrf", "fir"}}), refit},
+            {"modulator", "rt", base, refit},
+            {"high-pass", "64", base, refit},
+            {"confounds", table, preprocessed(), "scans " + refit},
+            {"confound-columns", "none", base, "scans " + refit},
+            {"censor-fd", "0.99", with(base, {{"confounds", table}}), resample},
+            {"noise", "ar1", base, "fit contrast threshold"},
+            {"test", "paired", group, "smooth " + refit},
+            {"split", "20", with(group, {{"test", "two-sample"}, {"split", "30"}}), refit},
+            {"covariates", table, group, refit},
+            {"covariate-columns", "u", with(group, {{"covariates", table}}), refit},
+            {"blocks", "family", families, "design model permute threshold"},
+            {"variances", "equal", with(group, {{"test", "two-sample"}, {"split", "20"}}), "model contrast threshold"},
+            {"contrast", "d=tap-look", base, "model contrast threshold"},
+            {"f-contrast", "f=tap;look", base, "model contrast threshold"},
+            {"threshold", "perm-mass:0.2", permuted, "threshold"},
+            {"sided", "positive", permuted, "permute threshold"},
+            {"connectivity", "6", with(base, {{"fwhm", "0"}}), "threshold"},
+            {"min-voxels", "4", base, "threshold"},
+            {"cluster-p", "0.01", permuted, "permute threshold"},
+            {"permutations", "30", permuted, "permute threshold"},
+            {"seed", "2", permuted, "permute threshold"},
+            {"widths", "4", searching, "transients threshold"},
+            {"transients-of", "residuals", searching, "transients threshold"}};
     }
 
     std::string run_ = path("sub-01_task-a_bold.nii");

@@ -1,6 +1,7 @@
 #include "app/io/confounds.hpp"
 #include "app/io/contrast_parser.hpp"
 #include "app/io/design_file.hpp"
+#include "app/io/event_slips.hpp"
 #include "app/io/events.hpp"
 #include "app/study/labels.hpp"
 #include "tests/app/workspace.hpp"
@@ -36,8 +37,54 @@ TEST_F(Workspace, AmbiguousOrMisplacedEventsAreRefusedWithTheCause) {
     EXPECT_TRUE(mentions(refusalOf("1\t1\tFace\n9\t1\tface\n"), "case"));
 }
 
+TEST(Events, StrayQuotesRepeatedRowsAndStatedUnitsGiveTheRightEvents) {
+    const std::vector<Event> expected{{"a", 6, 3}, {"b", 30, 0}, {"a", 60, 3}};
+    for (const char* text :
+         {"onset\tduration\ttrial_type\tword\n6\t3\ta\t\"Hello\n30\t0\tb\tbig\n60\t3\ta\tworld\n",
+          "onset\tduration\ttrial_type\tword\n6\t3\ta\t\"Hello\n30\t0\tb\tbig\n60\t3\ta\tworld\"\n",
+          "onset,duration,trial_type,note\n6,3,a,\"two,\nlines\"\n30,-0.003,b\n60,3,a\n",
+          "onset,duration,trial_type\n6,3,a\n30,0,b\n60,3,a\n6,3,a\n30,0,b\n60,3,a\n",
+          "onset,duration,trial_type\n(min),(ms),-\n0.1,3000,a\n0.5,0,b\n1,3000,a\n",
+          "Onset (ms),duration_s,trial_type\n6000,3,a\n30000,0,b\n60000,3,a\n", "6 3 a\n30 0 b\n60 3 a\n"}) {
+        EXPECT_EQ(parseEvents(text, "task").events, expected) << text;
+    }
+    EXPECT_EQ(
+        parseEvents("onset,duration,trial_type,kind\n6,3,x,a\n30,0,x,b\n60,3,x,a\n", "", {.condition = "Kind"}).events,
+        expected);
+}
+
+TEST_F(Workspace, TimingFilesThatMeanSomethingElseAreRefusedWithTheCause) {
+    const std::string run = writeRun();
+    for (const auto& [text, cause] : {std::pair("onset,duration\n0.1,0.2\n0.6,0.2\n1.2,0.2\n", "minutes"),
+                                      {"onset,duration\n5,200\n12,200\n19,200\n26,200\n", "milliseconds"},
+                                      {"onset,duration\n5,15\n25,35\n45,55\n65,75\n85,95\n", "events end"},
+                                      {"5 10 1\n35 10 2\n65 10 1\n", "numbers of conditions"},
+                                      {"5 35 65\n", "AFNI"},
+                                      {"5:10 35:10\n*\n", "AFNI"},
+                                      {"5 35 65 95\n8 38\n9 49\n", "AFNI"},
+                                      {"onset\tduration\n95\t1\n980\t1\n1,020\t1\n", "thousands"}}) {
+        EXPECT_TRUE(mentions(refusal([&] { fresh(settingsOf({run}, {{"events", write("e.txt", text)}})); }), cause))
+            << text;
+    }
+}
+
+TEST_F(Workspace, OversizedTablesAndDeepJsonAreRefused) {
+    EXPECT_TRUE(mentions(refusal([] { parseTable(std::string(64'000'001, ',')); }), "64 million"));
+    write("a_bold.json", R"({"x":)" + std::string(100'000, '[') + std::string(100'000, ']') + "}");
+    EXPECT_TRUE(mentions(refusal([&] { readSidecar(unrecorded, path("a_bold.nii")); }), "nested"));
+}
+
+TEST_F(Workspace, AnatomicalComponentsFollowTheirSidecar) {
+    const std::string table = write("c.tsv", "a_comp_cor_00\ta_comp_cor_01\ta_comp_cor_02\n1\t2\t3\n");
+    write(
+        "c.json",
+        R"({"a_comp_cor_00": {"Mask": "CSF"}, "a_comp_cor_01": {"Mask": "WM"}, "a_comp_cor_02": {"Mask": "combined"}})");
+    EXPECT_EQ(Confounds(unrecorded, table, {}, 1).select("acompcor"), std::vector<std::string>{"a_comp_cor_02"});
+}
+
 TEST(Events, ModulatorsAreCentredWithinEachCondition) {
-    const auto table = parseEvents("onset,duration,trial_type,rt\n1,0,a,1\n2,0,a,3\n3,0,a,n/a\n4,0,b,7\n", "", {"rt"});
+    const auto table =
+        parseEvents("onset,duration,trial_type,rt\n1,0,a,1\n2,0,a,3\n3,0,a,n/a\n4,0,b,7\n", "", {.modulators = {"rt"}});
     EXPECT_EQ(table.modulated, (std::vector<Event>{{"a_x_rt", 1, 0, -1}, {"a_x_rt", 2, 0, 1}}));
 }
 

@@ -116,6 +116,8 @@ TEST_F(Workspace, GroupTestsMatchTheirFormulas) {
         return fresh<GroupAnalysis>(settings)->maps[0].map->statistic[0];
     };
     EXPECT_NEAR(tUnder("one-sample"), 6 / std::sqrt(4.0 / 6), 1e-4);
+    EXPECT_TRUE(mentions(refusal([&] { tUnder("two-sample"); }), "--split"));
+    settings.edit<DesignGroup>().split = 3;
     EXPECT_NEAR(tUnder("two-sample"), 2 / std::sqrt(3.5 * 2 / 3), 1e-4);
     EXPECT_TRUE(mentions(refusal([&] { tUnder("paired"); }), "would be paired"));
     settings.edit<DesignGroup>().covariates =
@@ -124,7 +126,7 @@ TEST_F(Workspace, GroupTestsMatchTheirFormulas) {
     EXPECT_NEAR(tUnder("one-sample"), 6 / std::sqrt(3.5 / 6), 1e-4);
     settings.edit<DesignGroup>().covariates =
         write("units.csv", "id,age\nnumber,years\n5,20\n4,31\n3,22\n2,40\n1,25\n0,33\n");
-    EXPECT_TRUE(mentions(refusal([&] { fresh(settings); }), "row of units"));
+    EXPECT_EQ(fresh<GroupAnalysis>(settings)->designs->runs[0].matrix(0, 1), 33 - 28.5);
     settings.edit<DesignGroup>().covariates.clear();
     settings.edit<DesignGroup>().covariateColumns = "site";
     EXPECT_TRUE(mentions(refusal([&] { fresh(settings); }), "--covariates"));

@@ -99,6 +99,29 @@ std::string Workspace::writeRun(const std::string& stem, const Eigen::Matrix3d& 
     return write(stem + "_bold.nii", encodeNifti(header, scans, {}));
 }
 
+std::string Workspace::rewrite(const std::string& image, const std::function<void(const Volumes&)>& change) const {
+    const NiftiHeader header = readHeader(image);
+    Sources sources;
+    const Scans scans = NiftiScans({image}, header, header.volumes).read(sources, {});
+    change(scans.volumes);
+    return write(image, encodeNifti(header, scans.volumes.scans, {}));
+}
+
+std::string Workspace::writeMap(const std::string& name, unsigned seed) const {
+    const Geometry grid{{10, 10, 10}, Transform(Eigen::Scaling(3.0))};
+    std::mt19937 random(seed);
+    std::vector<float> values(grid.shape.voxels());
+    for (float& value : values) value = std::normal_distribution<float>()(random);
+    return write(name, encodeNifti(NiftiHeader::of(grid), values, {.distribution = Distribution{}}));
+}
+
+std::string checksOf(const Analysis& analysis) {
+    std::string lines;
+    for (const Fact& check : checksIn(analysis.provenance.facts))
+        lines += fmt::format("{}: {} ({})\n", check.name, check.value, check.source);
+    return lines;
+}
+
 std::vector<Eigen::Matrix3d> Workspace::storageOrientations() {
     std::vector<Eigen::Matrix3d> all;
     std::array order{0, 1, 2};

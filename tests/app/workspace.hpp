@@ -23,6 +23,9 @@ template <class Result = FirstLevel> Shared<Result> fresh(const Settings& settin
 /// Says whether two analyses have the same maps, clusters and names for them, bit for bit.
 testing::AssertionResult haveSameMaps(const Analysis& found, const Analysis& expected);
 
+/// Returns an analysis's list of checks, a line each.
+std::string checksOf(const Analysis& analysis);
+
 /// These read a file of which no record is wanted.
 Image readImage(const Path& path, HeaderForm form = HeaderForm::Auto);
 NiftiHeader readHeader(const Path& path, HeaderForm form = HeaderForm::Auto);
@@ -49,6 +52,10 @@ protected:
     static Index slotAt(const ThresholdedMap& map, const Point& millimetres) {
         return map.domain->slotAt({millimetres, map.domain->geometry.space});
     }
+    /// Changes the values of an image in place, and returns its path.
+    std::string rewrite(const std::string& image, const std::function<void(const Volumes&)>& change) const;
+    /// Writes a map of noise on a small grid, and returns its path.
+    std::string writeMap(const std::string& name, unsigned seed) const;
     /// The 48 ways to order and flip three axes.
     static std::vector<Eigen::Matrix3d> storageOrientations();
 

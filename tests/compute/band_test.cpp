@@ -23,7 +23,9 @@ Matrix slopesOf(const Matrix& columns) {
     return slopes;
 }
 
-Matrix denseOf(const TimeFilter& filter) { return filter.apply(Matrix::Identity(filter.taps.rows(), filter.taps.rows())); }
+Matrix denseOf(const TimeFilter& filter) {
+    return filter.apply(Matrix::Identity(filter.taps.rows(), filter.taps.rows()));
+}
 
 StatMap mapOf(Backend& backend, const std::vector<RunFit>& fits, const ContrastWeights& weights) {
     return evaluateContrast(backend, fits, weights, /*inPercent=*/false).download(backend, "");
@@ -74,10 +76,10 @@ TEST_P(EveryBackend, TheRunsFilterExactlyWhitensTheCorrectedAutocorrelation) {
     for (const auto [scans, order] : {std::array{61, 1}, {163, 12}}) {
         const Design design = designOf(normal(scans, 5), 2);
         const Matrix series = asScanned(slowed(normal(scans, 1), 0.5));
-        const Matrix whitening = denseOf(
-            Fitter(backend(), basisOf(design), {.kind = NoiseKind::Band, .order = order, .bandLags = 9})
-                .fit(put(series))
-                .whitening.filter);
+        const Matrix whitening =
+            denseOf(Fitter(backend(), basisOf(design), {.kind = NoiseKind::Band, .order = order, .bandLags = 9})
+                        .fit(put(series))
+                        .whitening.filter);
         const Matrix covariance =
             reference::continuedCovariance(reference::correctedAutocorrelation(design.matrix, series, order), scans);
         const Matrix whitened = whitening * Matrix(covariance * whitening.transpose());
@@ -98,7 +100,8 @@ TEST_P(EveryBackend, AContrastsNoiseHasTheVarianceOfItsEffectOverAllRuns) {
     const auto weights = weightsOf(designs, bases, {columnNamed("c0")})[0];
     const StatMap map = mapOf(backend(), fits, weights);
     const Matrix noise = get(noiseOf(backend(), fits, weights, false).residuals);
-    for (Index voxel = 0; voxel < 9; ++voxel) EXPECT_NEAR(noise.col(voxel).squaredNorm() / map.variance[voxel], 1, 1e-3);
+    for (Index voxel = 0; voxel < 9; ++voxel)
+        EXPECT_NEAR(noise.col(voxel).squaredNorm() / map.variance[voxel], 1, 1e-3);
     const auto dofIn = [&](int run) { return mapOf(backend(), {fits[run]}, {{weights.runs[run]}}).distribution.dof; };
     EXPECT_GT(map.distribution.dof, std::min(dofIn(0), dofIn(1)));
     EXPECT_LE(map.distribution.dof, dofIn(0) + dofIn(1));
@@ -110,7 +113,7 @@ TEST_P(EveryBackend, TAndFStayNominalWhereVoxelsDifferInTheirSpectra) {
     for (int block = 0; block < 8; ++block) blocks.push_back({"a", 7 + 50.0 * block, 25});
     addConditions(design, blocks, {{.derivative = true, .dispersion = true}}, {1, 2});
     const Contrast all{"f", true, design.names, Matrix::Identity(3, 3)};
-    addDrift(design, 2, 128);
+    addDrift(design, {.trSeconds = 2}, 128);
     addConstant(design);
     constexpr Index voxels = 12000;
     const auto series = put(slowed(normal(240, voxels), Vector::LinSpaced(voxels, -0.2, 0.85)).bottomRows(200));

@@ -23,7 +23,8 @@ Fitted fitRuns(Backend& backend, const std::vector<Design>& designs, const std::
         fitted.fits.push_back(Fitter(backend, bases[run], noise).fit(series[run]));
     }
     for (const ContrastWeights& weights : weightsOf(designs, bases, {difference, either}))
-        (weights.isF ? fitted.f : fitted.t) = evaluateContrast(backend, fitted.fits, weights, false).download(backend, "");
+        (weights.isF ? fitted.f : fitted.t) =
+            evaluateContrast(backend, fitted.fits, weights, false).download(backend, "");
     return fitted;
 }
 
@@ -85,7 +86,8 @@ TEST_P(EveryBackend, Ar1IsExactGeneralisedLeastSquares) {
         const Matrix lagWeights = get(fitted.fits[0].ar1.lagWeight);
         for (const Index voxel : {0, 34}) {
             expectMatch(fitted, voxel, design.matrix, series.col(voxel), ar1Covariance(lagWeights(0, voxel), scans));
-            EXPECT_NEAR(-lagWeights(0, voxel), reference::correctedAutocorrelation(design.matrix, series.col(voxel), 1)[1], 2e-3);
+            EXPECT_NEAR(-lagWeights(0, voxel),
+                        reference::correctedAutocorrelation(design.matrix, series.col(voxel), 1)[1], 2e-3);
         }
     }
 }

@@ -38,7 +38,8 @@ TEST_P(EveryBackend, TwoGroupsGetWelchsTestAlsoWhenShuffled) {
         const auto expected = reference::welchTest(maps.col(voxel).head(6), maps.col(voxel).tail(13));
         const double t = expected.effect / std::sqrt(expected.variance);
         EXPECT_NEAR(map.variance[voxel] / expected.variance, 1, 1e-4);
-        EXPECT_NEAR(map.z[voxel], (Distribution{StatisticKind::T, std::min(expected.dof, map.distribution.dof)}.toZ(t)), 1e-3);
+        EXPECT_NEAR(map.z[voxel], (Distribution{StatisticKind::T, std::min(expected.dof, map.distribution.dof)}.toZ(t)),
+                    1e-3);
         const Vector flipped = (maps.col(voxel).array() - maps.col(voxel).mean()) *
                                Eigen::ArrayXi::Map(batch.signs.row(0), 19).cast<double>();
         const auto shuffled = reference::welchTest(flipped.head(6), flipped.tail(13));
@@ -60,8 +61,9 @@ TEST_P(EveryBackend, ThreeGroupsOfUnequalSpreadKeepFNominal) {
     const auto rateOf = [](const StatMap& map) {
         return static_cast<double>(std::ranges::count_if(map.z, [](float z) { return z > 1.645; })) / voxels;
     };
-    EXPECT_NEAR(rateOf(unequalVarianceTest(backend(), fit, weights, structureIn(design, anyDifference).varianceGroups, "")),
-                0.05, 0.01);
+    EXPECT_NEAR(
+        rateOf(unequalVarianceTest(backend(), fit, weights, structureIn(design, anyDifference).varianceGroups, "")),
+        0.05, 0.01);
     EXPECT_GT(rateOf(evaluateContrast(backend(), {fit}, weights, false).download(backend(), "")), 0.15);
 }
 

@@ -32,7 +32,8 @@ double largestMeasure(const std::vector<double>& t, const Threshold& threshold, 
 }
 
 NullProblem nullOf(Backend& backend, const Design& design, const Matrix& maps, const Contrast& contrast) {
-    return groupNull(backend, Fitter(backend, basisOf(design)).fit(uploadMatrix(backend, maps)), weightsIn(design, contrast));
+    return groupNull(backend, Fitter(backend, basisOf(design)).fit(uploadMatrix(backend, maps)),
+                     weightsIn(design, contrast));
 }
 
 TEST_P(EveryBackend, SignedPermutationShufflesEachGroup) {
@@ -105,8 +106,9 @@ TEST_P(EveryBackend, PermutationTestsFindAPlantedEffectAtBothLevelsForTAndF) {
             const Basis basis = basisOf(design);
             const std::vector fits{Fitter(backend(), basis, noiseModelFor(order, 2, basis)).fit(put(series))};
             const StatMap map = evaluateContrast(backend(), fits, weights, false).download(backend(), "");
-            const NullProblem problem = order == 0 ? groupNull(backend(), fits[0], weights)
-                                                   : firstLevelNull(backend(), noiseOf(backend(), fits, weights, false), isF);
+            const NullProblem problem = order == 0
+                                            ? groupNull(backend(), fits[0], weights)
+                                            : firstLevelNull(backend(), noiseOf(backend(), fits, weights, false), isF);
             for (const Method method : {Method::PermVoxel, Method::PermExtent, Method::PermMass, Method::PermTfce}) {
                 const auto p =
                     permutationTest(backend(), problem, map, Adjacency(mask, 26), {method}, 50, 1).familywiseP;
@@ -120,7 +122,8 @@ TEST_P(EveryBackend, PermutationTestsFindAPlantedEffectAtBothLevelsForTAndF) {
 TEST_P(EveryBackend, TheNullClustersOfFJoinEffectsOfEitherSign) {
     const Domain line = wholeMask({9, 1, 1});
     const Matrix maps = normal(8, 1) * Eigen::RowVectorXd{{1, -1, 1, -1, 1, -1, 1, -1, 1}};
-    const NullProblem problem = nullOf(backend(), designOf(Matrix(8, 0), 0), maps, {"", true, {"constant"}, Matrix::Ones(1, 1)});
+    const NullProblem problem =
+        nullOf(backend(), designOf(Matrix(8, 0), 0), maps, {"", true, {"constant"}, Matrix::Ones(1, 1)});
     const auto maxima = permutationTest(backend(), problem, {"", problem.distribution, {}, std::vector<float>(9)},
                                         Adjacency(line, 6), {.method = Method::PermExtent, .clusterP = 0.2}, 500, 1)
                             .null.maxima;

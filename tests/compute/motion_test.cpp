@@ -1,4 +1,5 @@
 #include "compute/core/parallel.hpp"
+#include "compute/preprocess/survey.hpp"
 #include "compute/registration/coregistration.hpp"
 #include "compute/registration/motion.hpp"
 #include "tests/compute/every_backend.hpp"
@@ -162,9 +163,9 @@ TEST(Survey, FindsUnsteadyScansAndATypicalReference) {
         for (float& value : rowOf<float>(scans, scan))
             value = (scan < 2 ? 1100.F : 1000.F) + std::normal_distribution<float>(0, scan == 17 ? 1 : 10)(random);
     }
-    EXPECT_EQ(surveyScans(scans).unsteady, 2);
-    EXPECT_EQ(surveyScans(scans).typical, 17);
-    EXPECT_EQ(surveyScans(scans.part(2, 38)).unsteady, 0);
+    EXPECT_EQ(surveyScans({{{9001, 1, 1}}, scans}).unsteady, 2);
+    EXPECT_EQ(surveyScans({{{9001, 1, 1}}, scans}).typical, 17);
+    EXPECT_EQ(surveyScans({{{9001, 1, 1}}, scans.part(2, 38)}).unsteady, 0);
 }
 
 TEST(Motion, DisplacementSumsShiftsAndArcs) {

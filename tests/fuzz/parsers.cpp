@@ -1,4 +1,5 @@
 #include "app/io/contrast_parser.hpp"
+#include "app/io/event_slips.hpp"
 #include "app/io/events.hpp"
 #include "app/report/manifest.hpp"
 #include "compute/core/error.hpp"
@@ -13,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
             encodeNiftiHeader(parseNiftiHeader(std::span(data, niftiHeaderBytes({data, size})), HeaderForm::Auto), 1,
                               {});
         }
-        if (parser == "table") checkEvents(parseEvents(text, "task", {"duration"}).events, 300);
+        if (parser == "table") checkEvents(parseEvents(text, "task", {.modulators = {"duration"}}).events, 300);
         if (parser == "contrast")
             fileLabels({parseContrast(text, {"a", "b", "a-b", "2", "left hand"}, size % 2 == 0).name, text});
         if (parser == "manifest") parseManifest(text, "/none");

@@ -14,6 +14,7 @@
 #include <QMessageBox>
 #include <QSignalSpy>
 #include <QTabWidget>
+#include <QTextBrowser>
 #include <QTimer>
 #include <random>
 
@@ -293,6 +294,20 @@ TEST_F(Window, ClosingWithUnsavedChangesAsksFirst) {
     pressAndName(QKeySequence::Save, path("analysis.json"));
     EXPECT_EQ(readManifest(path("analysis.json")).settings.of<ModelContrasts>().tContrasts, Settings::List{"c=tap"});
     EXPECT_TRUE(window().close());
+}
+
+TEST_F(Window, ACheckLeadsToItsControl) {
+    session().document.start(settingsOf({writeRun()}, {{"high-pass", "20"}}));
+    settle();
+    chooseTab("right", 1);
+    EXPECT_TRUE(find<QTabWidget>("right")->tabText(1).startsWith("Checks ("));
+    auto* list = find<QTextBrowser>("checks");
+    ASSERT_TRUE(QTest::qWaitFor([&] { return list->toPlainText().contains("mostly absorbed"); }));
+    chooseTab("left", 2);
+    Q_EMIT list->anchorClicked(QUrl("high-pass"));
+    EXPECT_TRUE(QTest::qWaitFor([&] { return window().focusWidget() == find<QWidget>("high-pass"); }));
+    Q_EMIT list->anchorClicked(QUrl("#quality"));
+    EXPECT_EQ(find<QTabWidget>("bottom")->currentIndex(), 2);
 }
 
 TEST_F(Window, AnyOrderOfOpeningChangingCancellingAndClosingEndsOnTheRightMap) {

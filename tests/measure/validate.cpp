@@ -63,7 +63,7 @@ Design designOf(const Scenario& scenario, Index seed) {
         const double seconds = trSeconds * static_cast<double>(scenario.rows);
         addConditions(design, blockEvents("task", static_cast<double>(seed % 17), block, block, seconds), {},
                       {.firstSeconds = trSeconds / 2, .trSeconds = trSeconds});
-        addDrift(design, trSeconds, 128);
+        addDrift(design, {.trSeconds = trSeconds}, 128);
     }
     const auto inFirst = [&](Index row) { return row < scenario.firstSample ? 1.0 : 0.0; };
     if (scenario.firstSample > 0) design.add("first", Role::Task, Vector::NullaryExpr(scenario.rows, inFirst));

@@ -128,7 +128,7 @@ void saveScreenshots(Driver& driver, const QString& folder) {
     };
     driver.view().selectCluster(qEnvironmentVariableIntValue("BOLDSCOPE_CLUSTER")); // unset: the strongest peak
     save("window");
-    driver.chooseTab("right", 1);
+    driver.chooseTab("right", 2);
     driver.chooseTab("timing-pages", 1);
     auto* table = driver.find<QTableView>("timings");
     table->setCurrentIndex(table->model()->index(5, 0));

@@ -88,13 +88,15 @@ TTest bandTest(const MatrixXd& design, const MatrixXd& derivatives, const Vector
     MatrixXd a = MatrixXd::Zero(design.rows(), design.rows());
     for (int lag = 0; lag <= lags; ++lag) {
         const double place = lag / (lags + 1.0);
-        const double window = place <= 0.5 ? 1 - 6 * std::pow(place, 2) + 6 * std::pow(place, 3) : 2 * std::pow(1 - place, 3);
+        const double window =
+            place <= 0.5 ? 1 - 6 * std::pow(place, 2) + 6 * std::pow(place, 3) : 2 * std::pow(1 - place, 3);
         a.diagonal(lag).setConstant(window * h.dot(lagMatrix(design.rows(), lag) * h) / h.squaredNorm());
         a.diagonal(-lag) = a.diagonal(lag);
     }
     const VectorXd e = m * whitened;
     const MatrixXd ma = m * a;
-    return {h.dot(whitened), h.squaredNorm() * e.dot(a * e) / ma.trace(), std::pow(ma.trace(), 2) / MatrixXd(ma * ma).trace()};
+    return {h.dot(whitened), h.squaredNorm() * e.dot(a * e) / ma.trace(),
+            std::pow(ma.trace(), 2) / MatrixXd(ma * ma).trace()};
 }
 
 TTest welchTest(const VectorXd& first, const VectorXd& second) {

@@ -1,0 +1,204 @@
+#include "compute/preprocess/survey.hpp"
+
+#include "compute/core/linear_algebra.hpp"
+#include "compute/core/parallel.hpp"
+#include "compute/preprocess/brain_mask.hpp"
+
+// Activation changes part of the brain by a few percent, and takes several seconds over it. Damage changes a whole scan
+// or a whole slice, by far more or from one scan to the next. So each scan is held against the run's median image,
+// plane by plane along all three axes, since any of them may be that of the slices.
+namespace boldscope {
+namespace {
+
+constexpr int sampledScans = 9;
+/// A scan is blank below this share of the usual level.
+constexpr float blankShare = 0.25F;
+/// A level is wrong if it is this far from that of the scans around it. A brief change need only stand out.
+constexpr float lastingLevelShare = 0.1F;
+constexpr float briefLevelShare = 0.015F;
+constexpr float briefLevelSpreads = 8;
+constexpr Index lastingScans = 51;
+constexpr Index briefScans = 5;
+/// A plane's error is its root mean square difference from the median image, as a share of that image. Motion seldom
+/// makes the first of these. A spike must add the second, and make the error this many times that of its neighbours.
+constexpr float blankPlaneError = 0.8F;
+constexpr float spikeError = 0.05F;
+constexpr float spikeRatio = 3;
+/// Planes at the edge of the head change much with any motion, so only those with this share of the fullest are judged.
+constexpr float leastPlaneShare = 0.3F;
+
+using Values = Eigen::Map<const Eigen::ArrayXf>;
+
+float robustSpread(std::vector<float> deviations) {
+    for (float& deviation : deviations) deviation = std::abs(deviation);
+    return quantile(std::move(deviations), 0.5) / 0.6745F;
+}
+
+float medianAround(const std::vector<float>& series, Index scan, Index width) {
+    width = std::min(width, std::ssize(series));
+    const auto first = series.begin() + std::clamp<Index>(scan - width / 2, 0, std::ssize(series) - width);
+    return quantile(std::vector(first, first + width), 0.5);
+}
+
+int leadingOutliers(const std::vector<float>& levels) {
+    // The first scans are held against those soon after them, or slow drift would pass for saturation.
+    std::vector<float> early(levels.begin(), levels.begin() + std::min<Index>(std::ssize(levels), 50));
+    const float median = quantile(early, 0.5);
+    for (float& value : early) value -= median;
+    const float spread = std::max(robustSpread(early), 1e-6F * std::abs(median));
+    int count = 0;
+    while (count < std::ssize(early) / 2 && early[count] > 3.5F * spread) ++count;
+    return count;
+}
+
+Index sampledScan(int pick, Index scans) { return (2 * pick + 1) * scans / (Index{2} * sampledScans); }
+
+std::vector<float> medianImage(In scans) {
+    constexpr Index stretch = 512;
+    std::vector<float> median(scans.columns);
+    parallelFor(divideUp(scans.columns, stretch), [&](Index part) {
+        const Index first = part * stretch;
+        const Index count = std::min(stretch, scans.columns - first);
+        std::array<Eigen::Array<float, Eigen::Dynamic, 1, 0, stretch>, sampledScans + 1> picks;
+        for (int pick = 0; pick < sampledScans; ++pick) {
+            picks[pick] = Values(scans.row(sampledScan(pick, scans.rows)) + first, count);
+            // This is an insertion sort without branches, which sorts all voxels of the stretch at once.
+            for (int place = pick; place > 0; --place) {
+                picks.back() = picks[place].min(picks[place - 1]);
+                picks[place] = picks[place].max(picks[place - 1]);
+                picks[place - 1] = picks.back();
+            }
+        }
+        std::ranges::copy(picks[sampledScans / 2], median.begin() + first);
+    });
+    return median;
+}
+
+/// The sum of an image, and its squared differences from another in each plane across x, then y, then z.
+struct PlaneSums {
+    double total = 0;
+    Eigen::ArrayXf squares;
+
+    PlaneSums() = default;
+    PlaneSums(const float* image, const float* other, Shape shape) : squares(shape.x + shape.y + shape.z) {
+        const Index area = shape.step(2);
+        Eigen::ArrayXf stacked = Eigen::ArrayXf::Zero(area);
+        for (Index z = 0; z < shape.z; ++z) {
+            const Values plane(image + z * area, area);
+            const auto square = (plane - Values(other + z * area, area)).square();
+            total += plane.sum();
+            squares[shape.x + shape.y + z] = square.sum();
+            stacked += square;
+        }
+        const auto grid = Eigen::ArrayXXf::Map(stacked.data(), shape.x, shape.y);
+        squares.head(shape.x) = grid.rowwise().sum();
+        squares.segment(shape.x, shape.y) = grid.colwise().sum();
+    }
+};
+
+void findWrongLevels(const std::vector<float>& levels, std::map<int, Damage>& damaged) {
+    std::vector<float> steps;
+    for (std::size_t scan = 1; scan < levels.size(); ++scan) steps.push_back(levels[scan] - levels[scan - 1]);
+    const float spread = robustSpread(steps) / std::sqrt(2.F);
+    for (int scan = 0; scan < std::ssize(levels); ++scan) {
+        const float lasting = medianAround(levels, scan, lastingScans);
+        const float brief = std::abs(levels[scan] - medianAround(levels, scan, briefScans));
+        const float least = briefLevelSpreads * spread;
+        if (std::abs(levels[scan] - lasting) > std::max(lastingLevelShare * lasting, least) ||
+            brief > std::max(briefLevelShare * lasting, least))
+            damaged.emplace(scan, Damage::Brightness);
+    }
+}
+
+/// Calls `judge` with the squared errors of each plane that holds enough of the head, which has one for every scan.
+template <class Judge>
+void forFullPlanes(const std::vector<PlaneSums>& scans, const PlaneSums& median, Shape shape, const Judge& judge) {
+    std::vector<float> errors(scans.size());
+    for (int axis = 0, first = 0; axis < 3; first += shape[axis++]) {
+        const float least = leastPlaneShare * median.squares.segment(first, shape[axis]).maxCoeff();
+        for (int plane = first; plane < first + shape[axis]; ++plane) {
+            if (median.squares[plane] <= least) continue;
+            std::ranges::transform(scans, errors.begin(),
+                                   [&](const PlaneSums& scan) { return scan.squares[plane] / median.squares[plane]; });
+            judge(errors);
+        }
+    }
+}
+
+std::map<int, Damage> damageIn(const std::vector<float>& levels, const std::vector<PlaneSums>& scans,
+                               const PlaneSums& median, Shape shape) {
+    std::map<int, Damage> damaged;
+    // Data without a baseline has levels on both sides of 0, and no image to be compared with.
+    const float usual = quantile(levels, 0.9);
+    if (usual <= 0 || std::ranges::min(levels) < -blankShare * usual) return damaged;
+    for (int scan = 0; scan < std::ssize(levels); ++scan) {
+        if (levels[scan] < blankShare * usual) damaged.emplace(scan, Damage::Blank);
+    }
+    if (2 * damaged.size() >= levels.size()) return damaged;
+    forFullPlanes(scans, median, shape, [&](const std::vector<float>& errors) {
+        const float least = std::max(std::pow(blankPlaneError, 2), std::pow(spikeRatio, 2) * quantile(errors, 0.5));
+        for (int scan = 0; scan < std::ssize(errors); ++scan) {
+            if (errors[scan] > least && levels[scan] < usual) damaged.emplace(scan, Damage::PartlyBlank);
+        }
+    });
+    findWrongLevels(levels, damaged);
+    forFullPlanes(scans, median, shape, [&](const std::vector<float>& errors) {
+        for (int scan = 0; scan < std::ssize(errors); ++scan) {
+            if (errors[scan] < spikeError * spikeError) continue;
+            const float around = medianAround(errors, scan, briefScans);
+            if (errors[scan] > std::max(around + spikeError * spikeError, spikeRatio * spikeRatio * around))
+                damaged.emplace(scan, Damage::Spike);
+        }
+    });
+    return damaged;
+}
+
+/// The difference of two scans in a row is mostly noise. Motion makes it smoother, so the roughest of several counts.
+double neighbourCorrelationOf(const Volumes& run, const std::vector<float>& median) {
+    const Shape shape = run.geometry.shape;
+    const float tissue = tissueLevel(median);
+    std::array<double, sampledScans> least{};
+    parallelFor(sampledScans, [&](Index pick) {
+        const Index scan = std::max<Index>(sampledScan(static_cast<int>(pick), run.scans.rows), 1);
+        const auto change = [&](Index voxel) { return run.scans.row(scan)[voxel] - run.scans.row(scan - 1)[voxel]; };
+        least[pick] = 1;
+        for (int axis = 0; axis < 3; ++axis) {
+            const Index step = shape.step(axis);
+            double apart = 0;
+            double together = 0;
+            for (Index voxel = step; voxel < shape.voxels(); voxel += (shape.voxels() / 20000) | 1) {
+                if (median[voxel] <= tissue || median[voxel - step] <= tissue) continue;
+                apart += std::abs(change(voxel) - change(voxel - step));
+                together += std::abs(change(voxel) + change(voxel - step));
+            }
+            if (together > 0) least[pick] = std::min(least[pick], std::cos(2 * std::atan2(apart, together)));
+        }
+    });
+    return std::ranges::min(least) < 1 ? std::ranges::min(least) : 0;
+}
+
+} // namespace
+
+ScanSurvey surveyScans(const Volumes& onHost) {
+    const Shape shape = onHost.geometry.shape;
+    const std::vector<float> median = medianImage(onHost.scans);
+    std::vector<PlaneSums> scans(onHost.scans.rows);
+    parallelFor(onHost.scans.rows, [&](Index scan) { scans[scan] = {onHost.scans.row(scan), median.data(), shape}; });
+
+    ScanSurvey survey{.neighbourCorrelation = neighbourCorrelationOf(onHost, median)};
+    for (const PlaneSums& scan : scans)
+        survey.levels.push_back(static_cast<float>(scan.total / static_cast<double>(shape.voxels())));
+    survey.unsteady = leadingOutliers(survey.levels);
+    const PlaneSums ofMedian(median.data(), std::vector<float>(median.size()).data(), shape);
+    survey.damaged = damageIn(survey.levels, scans, ofMedian, shape);
+    std::erase_if(survey.damaged, [&](const auto& scan) { return scan.first < survey.unsteady; });
+    float nearest = std::numeric_limits<float>::infinity();
+    for (int scan = survey.unsteady; scan < std::ssize(scans); ++scan) {
+        if (survey.damaged.contains(scan) || scans[scan].squares.sum() >= nearest) continue;
+        nearest = scans[scan].squares.sum();
+        survey.typical = scan;
+    }
+    return survey;
+}
+
+} // namespace boldscope
