@@ -51,9 +51,10 @@ Cells takeRowOfUnits(std::vector<Line>& lines) {
             if (std::smatch match; std::regex_match(word, match, unit)) units.push_back(match[1]);
             else if (std::regex_match(word, none)) units.emplace_back();
         }
+        const bool saysNothing = std::ranges::all_of(lines[line].cells, isMissing);
         const bool isUnderHeader =
             units.size() <= lines[line - 1].cells.size() && lines[line - 1].cells.size() >= lines.back().cells.size();
-        if (units.size() < lines[line].cells.size() || !isUnderHeader || units == Cells(units.size())) continue;
+        if (units.size() < lines[line].cells.size() || !isUnderHeader || saysNothing) continue;
         lines.erase(lines.begin() + static_cast<Index>(line));
         return units;
     }
@@ -111,7 +112,9 @@ Vector Table::numbers(Index column) const {
 Table parseTable(const std::string& text) {
     auto [lines, separator] = splitTable(text);
     if (lines.empty()) refuse("is empty");
-    std::erase_if(lines, [](const Line& line) { return line.cells[0] == "#" || line.cells[0].starts_with("# "); });
+    std::erase_if(lines, [](const Line& line) {
+        return line.cells[0] == "#" || line.cells[0].starts_with("```") || line.cells[0].starts_with("# ");
+    });
     if (lines.empty()) refuse("has nothing but comments");
 
     Table table{.units = takeRowOfUnits(lines)};

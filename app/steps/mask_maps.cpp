@@ -73,10 +73,11 @@ void leaveOutAir(Domain& domain, const MapTally& tally, StepContext& context) {
         domain, "outside the template's brain", [&](int voxel) { return brain.values[voxel] == 0; }, context.facts());
 }
 
-/// A statistic that was never thresholded comes close to 0 somewhere.
+/// A thresholded map is mostly blank, and one that never was comes close to 0 somewhere.
 bool isThresholded(In map, const MapTally& tally) {
     const auto values = Eigen::ArrayXf::Map(map.data, map.columns);
-    return (tally.filled == 0).any() && (tally.filled > 0).any() && (values == 0 || values.abs() >= 1).all();
+    return 2 * (tally.filled == 0).count() > map.columns && (tally.filled > 0).any() &&
+           (values == 0 || values.abs() >= 1).all();
 }
 
 void requireMasksInPlace(const MaskOptions& options, const Geometry& grid, Sources& sources, HeaderForm form) {

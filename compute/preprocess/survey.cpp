@@ -13,11 +13,10 @@ namespace {
 constexpr int sampledScans = 9;
 /// A scan is blank below this share of the usual level.
 constexpr float blankShare = 0.25F;
-/// A level is wrong if it is this far from that of the scans around it. A brief change need only stand out.
-constexpr float lastingLevelShare = 0.1F;
-constexpr float briefLevelShare = 0.015F;
-constexpr float briefLevelSpreads = 8;
-constexpr Index lastingScans = 51;
+/// A level is wrong if it differs by this share from the median of this many scans around it, and by far more than the
+/// levels usually vary. The briefer a change is, the less it can be a response.
+constexpr std::array<std::pair<float, Index>, 3> levelLimits{{{0.015F, 3}, {0.04F, 5}, {0.1F, 51}}};
+constexpr float levelSpreads = 8;
 constexpr Index briefScans = 5;
 /// A plane's error is its root mean square difference from the median image, as a share of that image. Motion seldom
 /// makes the first of these. A spike must add the second, and make the error this many times that of its neighbours.
@@ -101,18 +100,19 @@ void findWrongLevels(const std::vector<float>& levels, std::map<int, Damage>& da
     for (std::size_t scan = 1; scan < levels.size(); ++scan) steps.push_back(levels[scan] - levels[scan - 1]);
     const float spread = robustSpread(steps) / std::sqrt(2.F);
     for (int scan = 0; scan < std::ssize(levels); ++scan) {
-        const float lasting = medianAround(levels, scan, lastingScans);
-        const float brief = std::abs(levels[scan] - medianAround(levels, scan, briefScans));
-        const float least = briefLevelSpreads * spread;
-        if (std::abs(levels[scan] - lasting) > std::max(lastingLevelShare * lasting, least) ||
-            brief > std::max(briefLevelShare * lasting, least))
-            damaged.emplace(scan, Damage::Brightness);
+        for (const auto& [share, width] : levelLimits) {
+            const float around = medianAround(levels, scan, width);
+            if (std::abs(levels[scan] - around) > std::max(share * around, levelSpreads * spread))
+                damaged.emplace(scan, Damage::Brightness);
+        }
     }
 }
 
-/// Calls `judge` with the squared errors of each plane that holds enough of the head, which has one for every scan.
+/// Calls `judge` with the squared errors of each plane that holds enough of the head, which has one for every scan,
+/// and with the squared error that one blank voxel would make there.
 template <class Judge>
 void forFullPlanes(const std::vector<PlaneSums>& scans, const PlaneSums& median, Shape shape, const Judge& judge) {
+    const double brightness = median.squares.head(shape.x).sum() / median.total;
     std::vector<float> errors(scans.size());
     for (int axis = 0, first = 0; axis < 3; first += shape[axis++]) {
         const float least = leastPlaneShare * median.squares.segment(first, shape[axis]).maxCoeff();
@@ -120,7 +120,7 @@ void forFullPlanes(const std::vector<PlaneSums>& scans, const PlaneSums& median,
             if (median.squares[plane] <= least) continue;
             std::ranges::transform(scans, errors.begin(),
                                    [&](const PlaneSums& scan) { return scan.squares[plane] / median.squares[plane]; });
-            judge(errors);
+            judge(errors, static_cast<float>(brightness * brightness / median.squares[plane]));
         }
     }
 }
@@ -135,18 +135,20 @@ std::map<int, Damage> damageIn(const std::vector<float>& levels, const std::vect
         if (levels[scan] < blankShare * usual) damaged.emplace(scan, Damage::Blank);
     }
     if (2 * damaged.size() >= levels.size()) return damaged;
-    forFullPlanes(scans, median, shape, [&](const std::vector<float>& errors) {
+    forFullPlanes(scans, median, shape, [&](const std::vector<float>& errors, float /*ofOneVoxel*/) {
         const float least = std::max(std::pow(blankPlaneError, 2), std::pow(spikeRatio, 2) * quantile(errors, 0.5));
         for (int scan = 0; scan < std::ssize(errors); ++scan) {
             if (errors[scan] > least && levels[scan] < usual) damaged.emplace(scan, Damage::PartlyBlank);
         }
     });
     findWrongLevels(levels, damaged);
-    forFullPlanes(scans, median, shape, [&](const std::vector<float>& errors) {
+    forFullPlanes(scans, median, shape, [&](const std::vector<float>& errors, float ofOneVoxel) {
+        // A voxel or two that drop out cost only their own place in the mask.
+        const float least = std::max(spikeError * spikeError, 3 * ofOneVoxel);
         for (int scan = 0; scan < std::ssize(errors); ++scan) {
-            if (errors[scan] < spikeError * spikeError) continue;
+            if (errors[scan] < least) continue;
             const float around = medianAround(errors, scan, briefScans);
-            if (errors[scan] > std::max(around + spikeError * spikeError, spikeRatio * spikeRatio * around))
+            if (errors[scan] > std::max(around + least, spikeRatio * spikeRatio * around))
                 damaged.emplace(scan, Damage::Spike);
         }
     });

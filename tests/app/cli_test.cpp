@@ -167,7 +167,7 @@ TEST_F(Workspace, AStudyIsRedoneWhenItGainsARunOrASidecar) {
     const std::size_t files = saved().inputs.size();
     write("raw/task-a_bold.json", R"({"StartTime": 0})");
     EXPECT_EQ(saved().inputs.size(), files + 1);
-    writeRun("raw/sub-01/func/sub-01_task-a_run-2");
+    writeRun("raw/sub-01/func/sub-01_task-a_run-2", Eigen::Matrix3d::Identity(), 2);
     EXPECT_EQ(saved().settings.inputs.size(), 2);
 }
 

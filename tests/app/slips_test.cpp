@@ -156,6 +156,7 @@ TEST_F(Workspace, FeatsCutoffBecomesTheCosinesThatItsFilterHalves) {
 
 TEST_F(Workspace, MasksAndLayersInMniSpaceGoThroughTheRegistration) {
     Simulation simulation = simulate({{48, 48, 36}, 30, 2});
+    simulation.run.geometry.space = {};
     simulation.run.geometry.toWorld.translation() += Point(20, -25, 15);
     Settings settings = settingsOf({writeSimulation(simulation, path("raw"), "01", false)},
                                    {{"realign", "off"}, {"space", "mni"}, {"resolution", "4"}});

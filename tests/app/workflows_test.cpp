@@ -43,7 +43,8 @@ TEST_F(Workspace, AClustersTimeCourseIsTheMeanOfAllItsVoxels) {
 }
 
 TEST_F(Workspace, EventFilesGoToTheRunsAndConditionsThatTheirNamesGive) {
-    Settings settings = settingsOf({writeRun("run-01"), writeRun("run-02")}, {{"realign", "off"}});
+    Settings settings =
+        settingsOf({writeRun("run-01"), writeRun("run-02", Eigen::Matrix3d::Identity(), 2)}, {{"realign", "off"}});
     auto& events = settings.edit<ReadEvents>().files;
     events = {write("a_run-2_events.txt", "20 5 1"), write("a_run-1_events.txt", "10 5 1"), write("b/run-1.txt", ""),
               write("b/run-2.txt", "40 5 1")};
@@ -83,7 +84,8 @@ TEST_F(Workspace, ACensoredScanAndANanHaveNoEffectOnTheRest) {
     run.volumes.scans.row(5)[header.geometry.voxelAt({{2, 2, 2}, header.geometry.space})] = NAN;
     write("sub-01_task-a_bold.nii", encodeNifti(header, run.volumes.scans, {}));
     const auto holed = fresh(settings);
-    EXPECT_EQ(holed->mask->domain.size(), clean->mask->domain.size() - 1);
+    EXPECT_LT(slotAt(holed->maps[1], {2, 2, 2}), 0);
+    EXPECT_NEAR(holed->mask->domain.size(), clean->mask->domain.size(), 3);
     EXPECT_NEAR(holed->maps[1].map->z[slotAt(holed->maps[1], activeAt)],
                 clean->maps[1].map->z[slotAt(clean->maps[1], activeAt)], 0.05);
 }

@@ -52,7 +52,7 @@ std::string readText(const Path& path) {
 
 Scans readRun(const Path& path) {
     Sources unrecorded;
-    return findRuns(unrecorded, {path}, HeaderForm::Auto).runs[0].source->read(unrecorded, {});
+    return findRuns(unrecorded, {path}, {}).runs[0].source->read(unrecorded, {});
 }
 
 Workspace::Workspace() {
