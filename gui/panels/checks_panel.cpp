@@ -12,7 +12,7 @@ QString linkTag(const Fact& check) {
     static const std::map<std::string, std::string> pictures{
         {"#data", "Data"}, {"#quality", "Quality"}, {"#design", "Design"}, {"#course", "Time course"}};
     const std::string words = pictures.contains(link) ? pictures.at(link) : parameterNamed(link).label;
-    return QString("<a href='%1' style='color:#6cb2ff; text-decoration:none'>%2&nbsp;›</a>")
+    return QString("<a href='%1' style='color:#6cb2ff; text-decoration:none; white-space:nowrap'>%2&nbsp;›</a>")
         .arg(text(link), text(words));
 }
 
