@@ -56,7 +56,7 @@ void requirePlausibleDurations(const std::vector<Event>& events, double runSecon
     require(events, 10);
     std::map<std::string, std::vector<Event>> conditions;
     for (const Event& event : events) conditions[event.condition].push_back(event);
-    for (const auto& own : std::views::values(conditions)) require(own, 2);
+    for (const auto& own : std::views::values(conditions)) require(own, 1.2);
 }
 
 } // namespace
@@ -86,6 +86,11 @@ void requireTrueWeights(const std::vector<Event>& events) {
     constexpr std::size_t mostCodes = 20;
     const auto weights = events | std::views::transform(&Event::amplitude) | std::ranges::to<std::set>();
     const auto isCode = [](double weight) { return weight > 0 && weight == std::floor(weight); };
+    if (weights.size() == 1 && *weights.begin() > 1 && events.size() > 1)
+        refuse(
+            "its third column is always {}, which looks like durations and not like FSL's weights; add a header that "
+            "names onset, duration and trial_type or modulation",
+            *weights.begin());
     if (weights.size() < 2 || weights.size() > mostCodes || !std::ranges::all_of(weights, isCode)) return;
     refuse("its third column could be FSL's weights or the numbers of conditions; add the header onset, duration and "
            "either modulation or trial_type");

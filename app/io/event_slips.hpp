@@ -9,7 +9,7 @@ namespace boldscope {
 
 /// Refuses a table without a header that has a row of onsets for each run, as AFNI's timing files do.
 void requireNoAfniTimes(const Table& table);
-/// Refuses a run's only file of three columns if its weights could as well be the numbers of conditions.
+/// Refuses a run's only file of three columns if its weights could as well be durations, or the numbers of conditions.
 void requireTrueWeights(const std::vector<Event>& events);
 /// Refuses one file's events if they mostly miss a run of this length, if their durations cannot be seconds, or if
 /// conditions are spelt almost alike. Returns how many miss the run.

@@ -41,7 +41,7 @@ void chooseDecimalMark(Table& table) {
 Cells takeRowOfUnits(std::vector<Line>& lines) {
     static const std::regex unit(
         R"([\[(]?(?:in )?(s|secs?|seconds?|ms|msecs?|milliseconds?|mins?|minutes?|y|yrs?|years?|)"
-        R"(months?|days?|mm|cm|kg|rad|radians?|deg|degrees?|%|hz)[\])]?)");
+        R"(trs?|scans?|vols?|volumes?|frames?|months?|days?|mm|cm|kg|rad|radians?|deg|degrees?|%|hz)[\])]?)");
     static const std::regex none(R"([\[(]?(|-+|n/a|none|text|string|label|name|number|a\.?u\.?)[\])]?)");
     constexpr std::size_t longest = 20;
     for (std::size_t line = 1; line < lines.size() && !lines[line].holdsNumber(); ++line) {

@@ -27,6 +27,15 @@ std::set<std::string> levelsOf(const Table& table, const std::vector<Index>& row
     return levels;
 }
 
+/// Says whether a column of distinct values counts through large whole numbers without a gap, as no measurement does.
+bool holdsSerialNumbers(const Table& table, Index column) {
+    constexpr double leastSerial = 100;
+    const Vector values =
+        Vector::NullaryExpr(table.size(), [&](Index row) { return table.tryNumber(row, column).value_or(0); });
+    return table.size() > 3 && values.minCoeff() >= leastSerial && values == values.array().floor().matrix() &&
+           values.maxCoeff() - values.minCoeff() + 1 == static_cast<double>(table.size());
+}
+
 /// Labs have their own names for this column, so it is also known by holding a different map's label in every row.
 int identityColumnOf(const Table& table, const DesignGroup& step, const Run& maps, Index observations) {
     for (const char* name : identityColumns) {
@@ -40,14 +49,13 @@ int identityColumnOf(const Table& table, const DesignGroup& step, const Run& map
         const bool isChosen = std::ranges::count(chosen, column, [&](const auto& one) { return table.find(one); }) > 0;
         if (name.empty() || isChosen || levelsOf(table, all, column).size() < all.size()) continue;
         if (namesSubjects(name)) return column;
-        if (std::ssize(maps.files) != maps.scans() ||
-            std::ranges::contains(rowsNamedIn(table, column, maps, observations), -1))
-            continue;
-        if (column == 0 && table.width() > 1) return column;
-        refuse(
-            "'{}' holds the labels of the maps; name it participant_id if it identifies the subjects, and else choose "
-            "it with --covariate-columns",
-            name);
+        const bool labelsMaps = std::ssize(maps.files) == maps.scans() &&
+                                !std::ranges::contains(rowsNamedIn(table, column, maps, observations), -1);
+        if (labelsMaps && !table.tryNumber(0, column)) return column;
+        if (!labelsMaps && !holdsSerialNumbers(table, column)) continue;
+        refuse("'{}' could be the subjects' numbers or a covariate; name it participant_id, or choose the covariates "
+               "with --covariate-columns",
+               name);
     }
     return -1;
 }
@@ -56,7 +64,8 @@ int identityColumnOf(const Table& table, const DesignGroup& step, const Run& map
 std::vector<Index> rowsOfSubjects(const Table& table, const Run& maps, Index observations, int identity, Facts& facts) {
     if (identity < 0 && table.aboveHeader.size() == table.header.size() &&
         std::ranges::any_of(table.aboveHeader, namesSubjects))
-        refuse("has a row of units or notes under its header; remove that row");
+        refuse("has a row of units or notes under its header, or a first row with a value that is no number; mend that "
+               "row");
     if (identity < 0 || std::ssize(maps.files) != maps.scans()) {
         if (table.size() != observations) refuse("has {} rows for {} subjects", table.size(), observations);
         facts.push_back(noteOnOrder(maps, "Covariates"));
@@ -85,7 +94,9 @@ std::optional<Quantity> quantityIn(const std::string& cell) {
     static const std::regex pattern(R"((\$|€|£|)\s*([-+]?[0-9]+(?:\.[0-9]+)?)\s*([^0-9.,]*))");
     std::smatch match;
     if (cell.size() > 40 || !std::regex_match(cell, match, pattern)) return std::nullopt;
-    return Quantity{.value = parseNumber(match[2]).value_or(0), .unit = lowered(match.str(1) + match.str(3))};
+    std::string unit = lowered(match.str(1) + match.str(3));
+    if (unit.size() > 2 && unit.ends_with('s')) unit.pop_back(); // A year and years are one unit.
+    return Quantity{.value = parseNumber(match[2]).value_or(0), .unit = unit};
 }
 
 /// Adds a column of numbers as it is, and one of words as an indicator for each but the first.
@@ -115,8 +126,11 @@ void addCovariate(Design& design, const Table& table, const std::vector<Index>& 
     const bool allNumbered = std::ranges::all_of(levels, [](const std::string& level) {
         return level.find_first_of("0123456789$") == 0 || level.starts_with("€") || level.starts_with("£");
     });
-    if (levels.size() > mostNumberedLevels && (allNumbered || 2 * levels.size() > rows.size())) {
-        refuse("{} has {} different values, such as '{}', that are not plain numbers, and are too many for categories; "
+    static const std::regex separated(R"((\$|€|£|)[0-9]+(([ ,.:']|’)[0-9]+)+[^0-9]*)");
+    const auto isSeparated = [](const std::string& level) { return std::regex_match(level.substr(0, 40), separated); };
+    if ((levels.size() > 2 && std::ranges::all_of(levels, isSeparated)) ||
+        (levels.size() > mostNumberedLevels && (allNumbered || 2 * levels.size() > rows.size()))) {
+        refuse("{} has {} different values, such as '{}', that are neither plain numbers nor likely categories; "
                "save them as numbers without units or separators, or leave it out with --covariate-columns",
                name, levels.size(), table.rows[rows[0]][column]);
     }

@@ -13,23 +13,6 @@ namespace {
 
 constexpr std::array testNames{"one-sample", "two-sample", "paired"};
 
-/// Returns the number of the design's rows, which under a paired test are pairs of maps.
-Index observationsOf(const Run& maps, GroupTest test) {
-    if (test != GroupTest::Paired) return maps.scans();
-    if (maps.scans() % 2 != 0)
-        throw InputError(fmt::format("a paired test needs an even number of maps, not {}", maps.scans()), "test");
-    const Index pairs = maps.scans() / 2;
-    const auto labels = labelsOf(maps.files);
-    for (Index i = 0; i < pairs && std::ssize(maps.files) == maps.scans(); ++i) {
-        if (!labels[i].contradicts(labels[i + pairs], "sub")) continue;
-        throw InputError(
-            fmt::format("{} would be paired with {}; give all maps of one condition first, and then the other's",
-                        maps.files[i].string(), maps.files[i + pairs].string()),
-            "test");
-    }
-    return pairs;
-}
-
 void noteRepeatedSubjects(const Run& maps, Facts& facts) {
     std::set<std::string> seen;
     for (const BidsName& labels : labelsOf(maps.files)) {
@@ -59,6 +42,52 @@ std::optional<Index> splitShownBy(Sources& sources, const Run& maps) {
         if (std::ranges::distance(groups) == 2) return std::ssize(groups.front());
     }
     return std::nullopt;
+}
+
+/// Returns for each file the words of its path that not all of the files have, which are what names its subject.
+std::vector<std::set<std::string>> ownWordsOf(std::span<const Path> files) {
+    std::vector<std::set<std::string>> words;
+    std::map<std::string, std::size_t> counts;
+    for (const Path& file : files) {
+        words.emplace_back(std::from_range, splitList(lowered(absoluteOf(file)), "/_-. "));
+        for (const std::string& word : words.back()) ++counts[word];
+    }
+    for (auto& own : words) std::erase_if(own, [&](const std::string& word) { return counts[word] == files.size(); });
+    return words;
+}
+
+/// A map is paired wrongly if its name gives another subject than its partner's, or suits another map better.
+void requireRightPartners(const std::vector<Path>& files) {
+    const std::size_t pairs = files.size() / 2;
+    const auto labels = labelsOf(files);
+    const auto firsts = ownWordsOf(std::span(files).first(pairs));
+    const auto seconds = ownWordsOf(std::span(files).last(pairs));
+    for (std::size_t i = 0; i < pairs; ++i) {
+        const Path folder = files[i].parent_path();
+        const bool hasFolderOfTwo = pairs > 2 && std::ranges::count(files, folder, &Path::parent_path) == 2;
+        const bool suitsAnother = firsts[i] != seconds[i] && std::ranges::contains(seconds, firsts[i]);
+        if (!labels[i].contradicts(labels[i + pairs], "sub") && !suitsAnother &&
+            !(hasFolderOfTwo && files[i + pairs].parent_path() != folder))
+            continue;
+        throw InputError(
+            fmt::format("{} would be paired with {}; give all maps of one condition first, and then the other's",
+                        files[i].string(), files[i + pairs].string()),
+            "test");
+    }
+}
+
+/// Returns the number of the design's rows, which under a paired test are pairs of maps.
+Index observationsOf(Sources& sources, const Run& maps, GroupTest test) {
+    if (test != GroupTest::Paired) return maps.scans();
+    if (maps.scans() % 2 != 0)
+        throw InputError(fmt::format("a paired test needs an even number of maps, not {}", maps.scans()), "test");
+    if (const auto first = splitShownBy(sources, maps); first && 2 * *first != maps.scans()) {
+        throw InputError(fmt::format("a paired test needs as many maps of each condition, and these are {} and {}",
+                                     *first, maps.scans() - *first),
+                         "test");
+    }
+    if (std::ssize(maps.files) == maps.scans()) requireRightPartners(maps.files);
+    return maps.scans() / 2;
 }
 
 Index firstGroupOf(StepContext& context, const Run& maps, std::optional<int> given) {
@@ -147,7 +176,7 @@ ParameterTable DesignGroup::table() {
 Designs DesignGroup::operator()(StepContext& context, const Inputs& inputs, const GivenDesigns& given) const {
     const Run& maps = inputs.runs[0];
     Facts& facts = context.facts();
-    const Index count = observationsOf(maps, test);
+    const Index count = observationsOf(context.sources(), maps, test);
     Designs designs{{Design(count)}};
     Design& design = designs.runs[0];
     if (!given.files.empty()) {

@@ -98,12 +98,11 @@ std::vector<Scans> ReadScans::operator()(StepContext& context, const Inputs& inp
     context.timeReading("read and inflate", watch, storedBytes);
     for (std::size_t index = 0; index < runs.size(); ++index) {
         const Run& run = inputs.runs[index];
-        if (const Index count = inputs.areRuns ? unwrapIntegers(run.header(), runs[index].volumes.scans) : 0;
-            count > 0) {
-            context.facts().push_back(
-                {"Wrapped integers are mended",
-                 fmt::format("{} values lay beyond what {} can hold", count, run.header().dataTypeName()), run.name(),
-                 true});
+        const auto unwrap = [&] { return unwrapIntegers(run.header(), runs[index].volumes.scans); };
+        if (const Index count = inputs.areRuns ? withSubject(run.files[0], unwrap) : 0; count > 0) {
+            context.facts().push_back({"Wrapped integers are mended",
+                                       fmt::format("{} values had run over the end of their range", count), run.name(),
+                                       true});
         }
         if (const auto count = std::ranges::count(runs[index].notFinite, 1); count > 0) {
             context.facts().push_back({"NaN or infinite", fmt::format("{} voxels, left out", count),

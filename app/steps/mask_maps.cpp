@@ -56,11 +56,20 @@ void noteShrinkingMaps(const Run& files, In maps, const MapTally& tally, Facts& 
 /// Maps that were never masked have noise, or the faint tails of smoothing, all around the brain.
 void leaveOutAir(Domain& domain, const MapTally& tally, StepContext& context) {
     constexpr float faintShare = 1e-3F;
-    const float faint = faintShare * quantile(domain.pack({tally.change.data(), tally.change.size() + 0UZ}), 0.9);
+    constexpr float quietShare = 0.1F;
+    const Geometry& grid = domain.geometry;
+    const float lively = quantile(domain.pack({tally.change.data(), tally.change.size() + 0UZ}), 0.9);
+    // The corners of a grid are air. Only if they have data, and are quiet, can air be told by being quiet.
+    bool cornersAreQuiet = true;
+    for (int corner = 0; corner < 8; ++corner) {
+        const auto end = [&](int axis) { return Index{corner >> axis & 1} * (grid.shape[axis] - 1); };
+        const float change = tally.change[grid.shape.at(end(0), end(1), end(2))];
+        cornersAreQuiet = cornersAreQuiet && change > 0 && change < 2 * quietShare * lively;
+    }
+    const float faint = lively * (cornersAreQuiet ? quietShare : faintShare);
     leaveOut(
         domain, "air, where the maps hardly differ", [&](int voxel) { return tally.change[voxel] < faint; },
         context.facts());
-    const Geometry& grid = domain.geometry;
     if (static_cast<double>(domain.size()) * grid.voxelVolume() < largestBrainMm3) return;
     if (!grid.space.isMni()) {
         context.facts().push_back({"Air may be tested", "the maps have data in more than a brain's volume; give a mask",
@@ -73,11 +82,14 @@ void leaveOutAir(Domain& domain, const MapTally& tally, StepContext& context) {
         domain, "outside the template's brain", [&](int voxel) { return brain.values[voxel] == 0; }, context.facts());
 }
 
-/// A thresholded map is mostly blank, and one that never was comes close to 0 somewhere.
+/// A thresholded map is mostly blank, and has no value near 0. If it was resampled since, it has such values again, but
+/// is still a few spots of one sign.
 bool isThresholded(In map, const MapTally& tally) {
     const auto values = Eigen::ArrayXf::Map(map.data, map.columns);
-    return 2 * (tally.filled == 0).count() > map.columns && (tally.filled > 0).any() &&
-           (values == 0 || values.abs() >= 1).all();
+    const Index filled = (tally.filled > 0).count();
+    const bool hasOneSign = (values >= 0).all() || (values <= 0).all();
+    return filled > 0 && ((2 * filled < map.columns && (values == 0 || values.abs() >= 1).all()) ||
+                          (20 * filled < map.columns && hasOneSign));
 }
 
 void requireMasksInPlace(const MaskOptions& options, const Geometry& grid, Sources& sources, HeaderForm form) {
@@ -119,7 +131,7 @@ AnalysisMask MaskMaps::operator()(StepContext& context, const Inputs& inputs, co
         facts.push_back({"Already thresholded",
                          "its zeros were tests too, so the correction counts every voxel of the grid. The mask that it "
                          "was made with would be less strict",
-                         "no value lies between 0 and 1", true, "mask"});
+                         "it is mostly blank, and lacks small values or one sign", true, "mask"});
     }
     if (const auto partly = domain.size() - std::ranges::count_if(domain.voxels, isInAll); isGroup && partly > 0) {
         facts.push_back({"Zeros", fmt::format("{} voxels of the mask are 0 in some maps", partly),

@@ -29,7 +29,11 @@ double powerAt(const Matrix& series, double from, double to) {
         return std::cos(std::numbers::pi * static_cast<double>(first + order) * (static_cast<double>(scan) + 0.5) /
                         scans);
     });
-    const Vector power = Matrix(series * cosines).cwiseAbs2().rowwise().mean();
+    const Matrix squares = Matrix(series * cosines).cwiseAbs2();
+    Vector power = squares.rowwise().mean();
+    // A task puts its power in a few cosines, which a median ignores. That of a squared normal value is 0.455.
+    for (Index voxel = 0; voxel < power.size() && count > 2; ++voxel)
+        power[voxel] = quantile(std::vector(squares.row(voxel).begin(), squares.row(voxel).end()), 0.49) / 0.455;
     return quantile(std::vector(power.begin(), power.end()), 0.5);
 }
 

@@ -127,13 +127,14 @@ bool isNamedAsRealigned(const Path& run) {
 
 WorldCode worldCodeOf(const Path& file, const Geometry& grid) {
     const WorldCode code = grid.space.code;
-    const std::string named = lowered(BidsName(stemOf(file)).value("space"));
+    const BidsName name(stemOf(file));
+    const std::string named = lowered(name.value("space").empty() ? name.value("tpl") : name.value("space"));
     if (!grid.space.isOriented() || (named.empty() && code != WorldCode::Mni)) return code;
     // Some programs leave the code at "aligned" and say MNI in the name, and others give every template MNI's code.
     const bool isAdult = named.empty() || named == "mni" ||
                          std::ranges::any_of(std::array{"mni152", "mni305", "mnicolin", "icbm", "ixi549"},
                                              [&](const char* start) { return named.starts_with(start); });
-    if (isAdult && headScale(grid) == 1 && BidsName(stemOf(file)).value("cohort").empty()) return WorldCode::Mni;
+    if (isAdult && headScale(grid) == 1 && name.value("cohort").empty()) return WorldCode::Mni;
     return code == WorldCode::Mni ? WorldCode::Template : code;
 }
 

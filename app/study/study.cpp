@@ -7,6 +7,7 @@
 #include "app/study/companions.hpp"
 #include "compute/core/error.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <set>
 
@@ -76,6 +77,7 @@ std::vector<Path> rawFoldersOf(const Path& dataset, const Path& given) {
         for (const Json& link : readJsonObject(unrecorded, description).value("DatasetLinks", Json())) {
             std::string place = link.is_string() ? link.get<std::string>() : "";
             if (place.starts_with("file://")) place.erase(0, std::string_view("file://").size());
+            boost::replace_all(place, "%20", " ");
             if (!place.empty() && !place.contains(':')) folders.push_back((root / place).lexically_normal());
         }
     }

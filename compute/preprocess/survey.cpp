@@ -17,6 +17,8 @@ constexpr float blankShare = 0.25F;
 /// levels usually vary. The briefer a change is, the less it can be a response.
 constexpr std::array<std::pair<float, Index>, 3> levelLimits{{{0.015F, 3}, {0.04F, 5}, {0.1F, 51}}};
 constexpr float levelSpreads = 8;
+/// No response moves the whole scan's level this far from one scan to the next.
+constexpr float jumpShare = 0.035F;
 constexpr Index briefScans = 5;
 /// A plane's error is its root mean square difference from the median image, as a share of that image. Motion seldom
 /// makes the first of these. A spike must add the second, and make the error this many times that of its neighbours.
@@ -95,17 +97,45 @@ struct PlaneSums {
     }
 };
 
+/// Jumps cut a run into stretches. One is damaged if it lies at another level than the longest, and the jumps between
+/// them account for that, which tells a change of gain from drift.
+void findShiftedStretches(const std::vector<float>& levels, float leastJump, std::map<int, Damage>& damaged) {
+    struct Stretch {
+        float offset = 0;
+        std::vector<int> scans;
+        std::vector<float> levels;
+    };
+    std::vector<Stretch> stretches(1);
+    for (int scan = 0; scan < std::ssize(levels); ++scan) {
+        if (damaged.contains(scan)) continue;
+        const float step = stretches.back().levels.empty() ? 0 : levels[scan] - stretches.back().levels.back();
+        if (std::abs(step) > leastJump) stretches.push_back({.offset = stretches.back().offset + step});
+        stretches.back().scans.push_back(scan);
+        stretches.back().levels.push_back(levels[scan]);
+    }
+    const Stretch longest = std::ranges::max(stretches, {}, [](const Stretch& one) { return one.scans.size(); });
+    for (const Stretch& stretch : stretches) {
+        const float apart = std::abs(quantile(stretch.levels, 0.5) - quantile(longest.levels, 0.5));
+        if (std::min(apart, std::abs(stretch.offset - longest.offset)) < leastJump / 2) continue;
+        for (const int scan : stretch.scans) damaged.emplace(scan, Damage::Brightness);
+    }
+}
+
 void findWrongLevels(const std::vector<float>& levels, std::map<int, Damage>& damaged) {
     std::vector<float> steps;
     for (std::size_t scan = 1; scan < levels.size(); ++scan) steps.push_back(levels[scan] - levels[scan - 1]);
-    const float spread = robustSpread(steps) / std::sqrt(2.F);
+    const float least = levelSpreads * robustSpread(steps) / std::sqrt(2.F);
     for (int scan = 0; scan < std::ssize(levels); ++scan) {
+        // After a pause the scanner takes several scans to settle, and each is less bright than the one before.
+        const bool mayBeSettling = damaged.contains(scan - 1) && levels[scan] < levels[scan - 1];
         for (const auto& [share, width] : levelLimits) {
             const float around = medianAround(levels, scan, width);
-            if (std::abs(levels[scan] - around) > std::max(share * around, levelSpreads * spread))
+            const float limit = mayBeSettling && levels[scan] > around ? levelLimits[0].first : share;
+            if (std::abs(levels[scan] - around) > std::max(limit * around, least))
                 damaged.emplace(scan, Damage::Brightness);
         }
     }
+    findShiftedStretches(levels, std::max(jumpShare * quantile(levels, 0.5), least), damaged);
 }
 
 /// Calls `judge` with the squared errors of each plane that holds enough of the head, which has one for every scan,

@@ -47,6 +47,15 @@ TEST_F(Workspace, DamagedScansAreCensoredAndNamedWhereverTheyAre) {
     EXPECT_TRUE(checksOf(*kept).starts_with("Damaged scans are kept"));
 }
 
+TEST_F(Workspace, StretchesAtAnotherLevelAreCensoredWhole) {
+    for (const auto& gains : {std::vector{1.08F, 1.08F, 1.08F}, {1.3F, 1.12F, 1.05F, 1.025F}, std::vector(20, 0.7F)}) {
+        const auto results = fresh(settingsOf({rewrite(writeRun(), [&](const Volumes& run) {
+            for (Index scan = 0; scan < std::ssize(gains); ++scan) scanOf(run, 40 + scan) *= gains[scan];
+        })}));
+        EXPECT_EQ(results->selections[0].damaged, gains.size()) << checksOf(*results);
+    }
+}
+
 TEST_F(Workspace, AStrongResponseOfHalfTheBrainIsNoDamage) {
     for (const double seconds : {0.0, 30.0}) {
         Design response(60);

@@ -63,6 +63,19 @@ TEST_F(Study, TwoGroupsFollowTheirFoldersAndAreNeverHalvedBlindly) {
               with(settingsOf({path("all")}, {}, "group"), {{"test", "two-sample"}, {"split", "5"}}));
 }
 
+TEST_F(Study, PairsMustMatchByWhateverNamesThem) {
+    const auto refusalOf = [&](const char* names) {
+        Settings settings = settingsOf({}, {{"test", "paired"}}, "group");
+        for (const std::string& name : splitList(names, " "))
+            settings.inputs.push_back(writeMap(name + ".nii", settings.inputs.size()));
+        return refusal([&] { fresh(settings); });
+    };
+    EXPECT_EQ(refusalOf("a/c1 b/c1 c/c1 a/c2 b/c2 c/c2"), "it was accepted");
+    EXPECT_TRUE(mentions(refusalOf("a/c1 a/c2 b/c1 b/c2 c/c1 c/c2"), "would be paired"));
+    EXPECT_TRUE(mentions(refusalOf("pre/P1 pre/P2 pre/P3 post/P1 post/P3 post/P4"), "would be paired"));
+    EXPECT_TRUE(mentions(refusalOf("pre/P1 pre/P2 post/P1 post/P2 post/P3 post/P4"), "2 and 4"));
+}
+
 TEST_F(Study, CovariatesKeepTheirSubjectsAndTheirNumbers) {
     const auto designWith = [&](const std::string& table) {
         return fresh<GroupAnalysis>(groupOf({{"maps", 5}}, {{"covariates", write("c.tsv", table)}}))
@@ -71,9 +84,9 @@ TEST_F(Study, CovariatesKeepTheirSubjectsAndTheirNumbers) {
     };
     const Matrix expected = designWith("age\n20\n31\n25\n44\n38\n");
     EXPECT_EQ(designWith("age\n020Y\n031Y\n025Y\n044Y\n038Y\n"), expected);
-    EXPECT_EQ(designWith("who\tage\n3\t25\n5\t38\n1\t20\n2\t31\n4\t44\n"), expected);
+    EXPECT_EQ(designWith("who\tage\nsub3\t25\nsub5\t38\nsub1\t20\nsub2\t31\nsub4\t44\n"), expected);
     EXPECT_EQ(designWith("age\tPID\n25\t3\n38\t5\n20\t1\n31\t2\n44\t4\n"), expected);
-    EXPECT_TRUE(mentions(refusal([&] { designWith("age\n20Y\n31Y\n11M\n44Y\n38Y\n"); }), "too many for categories"));
+    EXPECT_TRUE(mentions(refusal([&] { designWith("age\n20Y\n31Y\n11M\n44Y\n38Y\n"); }), "nor likely categories"));
     EXPECT_TRUE(mentions(refusal([&] { designWith("age\trank\n25\t3\n38\t5\n20\t1\n31\t2\n44\t4\n"); }), "'rank'"));
 }
 

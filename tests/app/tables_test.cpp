@@ -59,6 +59,8 @@ TEST_F(Workspace, TimingFilesThatMeanSomethingElseAreRefusedWithTheCause) {
                                       {"onset,duration\n5,200\n12,200\n19,200\n26,200\n", "milliseconds"},
                                       {"onset,duration\n5,15\n25,35\n45,55\n65,75\n85,95\n", "events end"},
                                       {"5 10 1\n35 10 2\n65 10 1\n", "numbers of conditions"},
+                                      {"15 1 16\n55 2 16\n95 1 16\n", "durations"},
+                                      {"onset,duration\n(TR),(TR)\n5,8\n25,8\n", "in 'tr'"},
                                       {"5 35 65\n", "AFNI"},
                                       {"5:10 35:10\n*\n", "AFNI"},
                                       {"5 35 65 95\n8 38\n9 49\n", "AFNI"},

@@ -1,5 +1,6 @@
 #include "compute/cpu/clusters.hpp"
 #include "compute/inference/permutation.hpp"
+#include "compute/preprocess/smoothing.hpp"
 #include "tests/compute/every_backend.hpp"
 
 #include <set>

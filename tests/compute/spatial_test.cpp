@@ -1,6 +1,7 @@
 #include "compute/inference/threshold.hpp"
 #include "compute/preprocess/brain_mask.hpp"
 #include "compute/preprocess/series.hpp"
+#include "compute/preprocess/smoothing.hpp"
 #include "compute/registration/normalisation.hpp"
 #include "tests/compute/every_backend.hpp"
 
