@@ -79,7 +79,7 @@ private:
     template <class T> static const T& keyOf(const T& plain) {
         static_assert(!std::is_pointer_v<T> && !std::is_convertible_v<T, Shared<void>>,
                       "an address says nothing about a value; pass its node, or the value itself");
-        return plain;
+        return plain; // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the call of make.
     }
 
     template <class T> const T& argumentOf(const Node<T>& node) { return *node; }
@@ -92,6 +92,7 @@ private:
         for (const Node<T>& node : nodes) values.push_back(*node);
         return values;
     }
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it outlives the call of make.
     template <class T> const T& argumentOf(const T& plain) { return plain; }
 
     std::shared_ptr<Store> store_ = std::make_shared<Store>(Budget{});

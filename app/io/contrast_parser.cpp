@@ -141,11 +141,23 @@ private:
 
 } // namespace
 
+Contrast contrastOf(const std::string& name, bool isF, const Matrix& weights, const std::vector<std::string>& columns) {
+    Contrast contrast{.name = name, .isF = isF};
+    std::vector<Index> used;
+    for (Index column = 0; column < weights.cols(); ++column) {
+        if (weights.col(column).isZero(0)) continue;
+        used.push_back(column);
+        contrast.columns.push_back(columns[column]);
+    }
+    contrast.rows = weights(Eigen::all, used);
+    return contrast;
+}
+
 Contrast parseContrast(const std::string& text, const std::vector<std::string>& columns, bool isF) {
     const std::size_t equals = text.find('=') < text.find('"') ? text.find('=') : std::string::npos;
-    Contrast contrast{trimmed(text.substr(0, equals)), isF};
+    const std::string name = trimmed(text.substr(0, equals));
     const auto parse = [&] {
-        if (contrast.name.empty()) refuse("it has no name");
+        if (name.empty()) refuse("it has no name");
         auto rows = SumParser(boost::replace_all_copy(
                                   composed(equals == std::string::npos ? text : text.substr(equals + 1)), "−", "-"),
                               columns)
@@ -157,14 +169,7 @@ Contrast parseContrast(const std::string& text, const std::vector<std::string>& 
                                     [&] { return withSubject(fmt::format("contrast '{}'", text), parse); });
     Matrix weights(rows.size(), columns.size());
     for (Index row = 0; row < weights.rows(); ++row) weights.row(row) = rows[row];
-    std::vector<Index> used;
-    for (Index column = 0; column < weights.cols(); ++column) {
-        if (weights.col(column).isZero(0)) continue;
-        used.push_back(column);
-        contrast.columns.push_back(columns[column]);
-    }
-    contrast.rows = weights(Eigen::all, used);
-    return contrast;
+    return contrastOf(name, isF, weights, columns);
 }
 
 std::vector<std::string> fileLabels(const std::vector<std::string>& names) {

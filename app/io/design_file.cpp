@@ -1,5 +1,6 @@
 #include "app/io/design_file.hpp"
 
+#include "app/io/contrast_parser.hpp"
 #include "app/io/neighbours.hpp"
 #include "compute/core/error.hpp"
 
@@ -22,19 +23,6 @@ std::string valueAfter(const std::string& text, const std::string& key) {
             return trimmed(line.substr(key.size()));
     }
     return {};
-}
-
-/// Names only the columns that have a weight.
-Contrast contrastOf(const std::string& name, bool isF, const Matrix& weights, const std::vector<std::string>& columns) {
-    Contrast contrast{.name = name, .isF = isF};
-    std::vector<Index> used;
-    for (Index column = 0; column < weights.cols(); ++column) {
-        if (weights.col(column).isZero(0)) continue;
-        used.push_back(column);
-        contrast.columns.push_back(columns[column]);
-    }
-    contrast.rows = weights(Eigen::all, used);
-    return contrast;
 }
 
 /// Each row of a design.fts marks the t contrasts that one F test joins.

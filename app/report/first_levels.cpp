@@ -107,8 +107,12 @@ std::vector<GroupUnit> soundGroupUnits(const Path& dataset, const Path& derivati
     for (GroupUnit& group : groups) {
         std::erase_if(group.maps, [&](const Path& map) {
             const std::string name = map.parent_path().lexically_relative(derivatives);
-            if (judge.wasRemoved(map)) return removed.insert(name), true;
-            if (const std::string fault = judge.faultOf(map); !fault.empty()) faults.insert(name + ": " + fault);
+            if (judge.wasRemoved(map)) {
+                removed.insert(name);
+                return true;
+            }
+            if (const std::string fault = judge.faultOf(map); !fault.empty())
+                faults.insert(fmt::format("{}: {}", name, fault));
             return false;
         });
     }

@@ -22,8 +22,8 @@ constexpr int formatVersion = 2;
 std::string dumped(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 Json valueOf(const Parameter& parameter, const Settings& settings) {
+    if (parameter.isList()) return parameter.read(settings);
     const Settings::List texts = parameter.read(settings);
-    if (parameter.isList()) return texts;
     if (parameter.field.kind == Field::Kind::Text) return texts.empty() ? "" : texts[0];
     if (texts.empty()) return nullptr;
     const double number = parseNumber(texts[0]).value_or(0);

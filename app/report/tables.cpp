@@ -36,8 +36,8 @@ TextTable clusterRows(const ThresholdedMap& result, std::size_t most, bool round
              millimetres(worldOf(peak).x()), millimetres(worldOf(peak).y()), millimetres(worldOf(peak).z()),
              fmt::format("{:.3f}", map.statistic[peak]), fmt::format("{:.1f}", cluster.mass),
              map.effect.empty() ? "n/a" : fmt::format("{:.4g}", effect / size),
-             cluster.familywiseP ? fmt::format("{:.3g}", *cluster.familywiseP) : "n/a", region.empty() ? "n/a" : region,
-             others.empty() ? "n/a" : fmt::to_string(fmt::join(others, "; "))});
+             cluster.familywiseP.transform([](double p) { return fmt::format("{:.3g}", p); }).value_or("n/a"),
+             region.empty() ? "n/a" : region, others.empty() ? "n/a" : fmt::to_string(fmt::join(others, "; "))});
     }
     return table;
 }

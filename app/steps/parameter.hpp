@@ -71,7 +71,7 @@ std::string numberText(double number);
 /// Makes a field that holds one value of any type. `format` gives its text, which is empty if it is unset, and `parse`
 /// takes that text and the Parameter.
 template <class Options, class Value, class Format, class Parse>
-Field customField(Value Options::* member, Format format, Parse parse) {
+Field customField(Value Options::* member, const Format& format, const Parse& parse) {
     return {
         .read =
             [=](const Settings& settings) {
@@ -109,7 +109,7 @@ template <class Options> Field fieldOf(Settings::List Options::* member) {
 template <class Options, class Number>
     requires std::is_arithmetic_v<Number>
 Field fieldOf(Number Options::* member) {
-    Field field = customField(member, numberText, [](const std::string& text, const Parameter& parameter) {
+    Field field = customField(member, &numberText, [](const std::string& text, const Parameter& parameter) {
         return static_cast<Number>(numberFor(parameter, text).value_or(0));
     });
     field.kind = std::is_integral_v<Number> ? Field::Kind::Whole : Field::Kind::Real;
@@ -131,7 +131,8 @@ template <class Options, class Number> Field fieldOf(std::optional<Number> Optio
 
 /// Makes the field of a choice, from the name and the value of each alternative.
 template <class Options, class Value>
-Field choiceOf(Value Options::* member, std::vector<std::pair<std::string, std::type_identity_t<Value>>> choices) {
+Field choiceOf(Value Options::* member,
+               const std::vector<std::pair<std::string, std::type_identity_t<Value>>>& choices) {
     using Choice = std::pair<std::string, Value>;
     Field field = customField(
         member, [=](const Value& value) { return std::ranges::find(choices, value, &Choice::second)->first; },

@@ -16,7 +16,7 @@ std::vector<Volumes> ResampleRuns::operator()(StepContext& context, Lent<std::ve
     std::vector<Volumes> results = runs.value;
     for (std::size_t index = 0; index < results.size(); ++index) {
         Volumes& run = results[index];
-        if (const auto& shift = shifts[index]) {
+        if (const auto& shift = shifts[index]; shift && shift->timing.sliceTimes) {
             run.scans = correctSliceTiming(backend, run, *shift->timing.sliceTimes, shift->timing.trSeconds,
                                            shift->timing.referenceSeconds, shift->kept, runs.mayOverwrite);
         }

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <ranges>
 
 namespace boldscope {
 namespace {
@@ -26,6 +27,14 @@ int leadingFlags(const RunConfounds& confounds) {
     return count;
 }
 
+/// Lists ascending scans, with those in a row as a range.
+std::string listOf(const std::vector<int>& scans) {
+    std::vector<std::string> parts;
+    for (const auto row : std::views::chunk_by(scans, [](int scan, int next) { return next == scan + 1; }))
+        parts.push_back(row.size() == 1 ? std::to_string(row[0]) : fmt::format("{} to {}", row.front(), row.back()));
+    return fmt::to_string(fmt::join(parts, ", "));
+}
+
 Fact describeDamage(const std::map<int, Damage>& damaged, const Run& run, bool censored) {
     constexpr std::array reasons{"blank",
                                  "partly blank, or noise",
@@ -38,7 +47,7 @@ Fact describeDamage(const std::map<int, Damage>& damaged, const Run& run, bool c
     for (const auto& [scan, damage] : damaged) scans[damage].push_back(scan);
     std::vector<std::string> parts;
     for (const auto& [damage, own] : scans)
-        parts.push_back(fmt::format("scan {}: {}", fmt::join(own, ", "), reasons.at(std::to_underlying(damage))));
+        parts.push_back(fmt::format("scan {}: {}", listOf(own), reasons.at(std::to_underlying(damage))));
     const bool areMany = static_cast<double>(damaged.size()) > graveShare * static_cast<double>(run.scans());
     return {.name = censored ? "Damaged scans are censored" : "Damaged scans are kept",
             .value = fmt::to_string(fmt::join(parts, "; ")),

@@ -118,7 +118,7 @@ TEST_F(Workspace, ScansStandForTheMomentsAtWhichTheyWereRead) {
     EXPECT_EQ(orderOf(timingWith("{}", {{"tr", "14"}, {"slice-order", "interleaved-ascending-2"}})), evenFirst);
 
     std::vector<double> starts;
-    for (int scan = 0; scan < 60; ++scan) starts.push_back(scan / 3 * 6 + scan % 3);
+    for (int scan = 0; scan < 60; ++scan) starts.push_back(2 * scan - scan % 3);
     timingWith(fmt::format(R"({{"VolumeTiming": [{}], "FrameAcquisitionDuration": 1}})", fmt::join(starts, ",")));
     const auto uneven = fresh(settingsOf({run}));
     Design everySecond(120);

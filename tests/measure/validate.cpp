@@ -154,6 +154,6 @@ int main(int count, char** arguments) {
         return 2;
     }
     (what == "familywise" ? boldscope::familywiseError
-                          : boldscope::plantedRegistrations)(std::max(1, std::atoi(arguments[2])));
+                          : boldscope::plantedRegistrations)(std::max(1, std::stoi(arguments[2])));
     return 0;
 }
