@@ -36,7 +36,7 @@ def cases(folder: Path) -> dict[str, Callable[[], list[object]]]:
 
     def group(subjects: int, *options: object) -> list[object]:
         # A run's scans stand in for subjects' maps.
-        return ["group", run(f"80x96x72x{subjects}"), "--test", "two-sample", *options]
+        return ["group", run(f"80x96x72x{subjects}"), "--split", subjects // 2, *options]
 
     noise = ["--fwhm", 0, "--threshold", "z:1.7", "--connectivity", 6]
     return {
