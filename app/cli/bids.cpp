@@ -4,6 +4,7 @@
 #include "app/io/output_folder.hpp"
 #include "app/report/first_levels.hpp"
 #include "app/report/manifest.hpp"
+#include "app/steps/vet_first_levels.hpp"
 #include "app/study/bids_name.hpp"
 #include "app/study/study.hpp"
 #include "app/workflows/first_level.hpp"

@@ -112,10 +112,19 @@ Index checkEvents(const std::vector<Event>& events, double runSeconds) {
     return outside;
 }
 
-void requireSpreadOverRun(const std::vector<Event>& events, double runSeconds) {
+void requireSeconds(const std::vector<Event>& events, double runSeconds, Index scans) {
     constexpr double crowdedShare = 1.0 / 50;
+    constexpr std::size_t fewestToTell = 4;
     if (events.empty()) return;
     const auto [first, last] = std::ranges::minmax(events, {}, &Event::onsetSeconds);
+    const auto count = static_cast<double>(scans);
+    const auto isWhole = [](const Event& event) { return event.onsetSeconds == std::floor(event.onsetSeconds); };
+    if (events.size() >= fewestToTell && runSeconds >= 1.5 * count && std::ranges::all_of(events, isWhole) &&
+        last.onsetSeconds <= count && last.onsetSeconds + last.durationSeconds > 0.8 * count) {
+        refuse("the onsets are whole numbers up to {} in a run of {} scans and {:.4g} s, so they look like scans; give "
+               "seconds, or if they are, name the column 'onset (s)'",
+               last.onsetSeconds, scans, runSeconds);
+    }
     if (first.onsetSeconds < 0 || first.onsetSeconds == last.onsetSeconds ||
         last.onsetSeconds > crowdedShare * runSeconds)
         return;

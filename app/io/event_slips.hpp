@@ -14,7 +14,8 @@ void requireTrueWeights(const std::vector<Event>& events);
 /// Refuses one file's events if they mostly miss a run of this length, if their durations cannot be seconds, or if
 /// conditions are spelt almost alike. Returns how many miss the run.
 Index checkEvents(const std::vector<Event>& events, double runSeconds);
-/// Refuses all events of a run if they crowd into its start, as times in minutes do.
-void requireSpreadOverRun(const std::vector<Event>& events, double runSeconds);
+/// Refuses all events of a run if they crowd into its start, as times in minutes do, or are whole numbers that just
+/// fill the number of its scans.
+void requireSeconds(const std::vector<Event>& events, double runSeconds, Index scans);
 
 } // namespace boldscope

@@ -13,7 +13,7 @@ namespace {
 /// A column of times, whose header or row of units may say that they are not seconds.
 struct TimeColumn {
     int index = -1;
-    double unitSeconds = 1;
+    std::optional<double> unitSeconds; ///< It is there if the table states a unit.
 
     TimeColumn(const Table& table, const std::string& name) : index(table.find(name)) {
         std::string unit = index < 0 ? "" : table.units[index];
@@ -24,7 +24,7 @@ struct TimeColumn {
             unit = words[1];
         }
         if (!unit.empty() && !secondsPer(unit)) refuse("{} is in '{}', and must be in seconds", name, unit);
-        unitSeconds = secondsPer(unit).value_or(1);
+        unitSeconds = secondsPer(unit);
     }
 
     static std::optional<double> secondsPer(const std::string& unit) {
@@ -32,7 +32,7 @@ struct TimeColumn {
         if (unit == "ms" || unit.starts_with("msec") || unit.starts_with("millisec")) return 1e-3;
         return unit.starts_with("min") ? std::optional(60.0) : std::nullopt;
     }
-    double secondsIn(const Table& table, Index row) const { return unitSeconds * table.number(row, index); }
+    double secondsIn(const Table& table, Index row) const { return unitSeconds.value_or(1) * table.number(row, index); }
 };
 
 int conditionColumnOf(const Table& table, const std::string& chosen) {
@@ -111,7 +111,7 @@ EventTable parseEvents(const std::string& text, const std::string& defaultCondit
     }
     const int type = conditionColumnOf(table, columns.condition);
     const int amplitude = table.find("modulation");
-    EventTable result{.isFsl = !hasHeader && type < 0};
+    EventTable result{.statesUnit = onset.unitSeconds.has_value(), .isFsl = !hasHeader && type < 0};
     bool anyTyped = false;
     for (Index row = 0; row < table.size() && type >= 0; ++row) anyTyped = anyTyped || !table.missing(row, type);
     std::vector<Index> rows;

@@ -11,7 +11,8 @@ struct EventTable {
     /// These are the parametric modulators, as further conditions named CONDITION_x_COLUMN.
     std::vector<Event> modulated;
     std::vector<std::string> assumptions;
-    bool isFsl = false; ///< If so, it has three columns of numbers and no header.
+    bool statesUnit = false; ///< If so, its header or a row of units says what the onsets are in.
+    bool isFsl = false;      ///< If so, it has three columns of numbers and no header.
 };
 
 /// The columns of an events file that the user has chosen.

@@ -11,8 +11,6 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-using Line = TableLine;
-
 bool isMissing(const std::string& text) {
     const std::string cell = lowered(text);
     return cell.empty() || cell == "n/a" || cell == "na" || cell == "nan" || cell == "#n/a";
@@ -38,7 +36,7 @@ void chooseDecimalMark(Table& table) {
 }
 
 /// Removes a row such as "s, s, -" from under the header, and returns its cells without brackets.
-Cells takeRowOfUnits(std::vector<Line>& lines) {
+Cells takeRowOfUnits(std::vector<TableLine>& lines) {
     static const std::regex unit(
         R"([\[(]?(?:in )?(s|secs?|seconds?|ms|msecs?|milliseconds?|mins?|minutes?|y|yrs?|years?|)"
         R"(trs?|scans?|vols?|volumes?|frames?|months?|days?|mm|cm|kg|rad|radians?|deg|degrees?|%|hz)[\])]?)");
@@ -112,7 +110,7 @@ Vector Table::numbers(Index column) const {
 Table parseTable(const std::string& text) {
     auto [lines, separator] = splitTable(text);
     if (lines.empty()) refuse("is empty");
-    std::erase_if(lines, [](const Line& line) {
+    std::erase_if(lines, [](const TableLine& line) {
         return line.cells[0] == "#" || line.cells[0].starts_with("```") || line.cells[0].starts_with("# ");
     });
     if (lines.empty()) refuse("has nothing but comments");
@@ -121,14 +119,14 @@ Table parseTable(const std::string& text) {
 
     // The header is the widest line without a number that comes before the data; a title is narrower, or comes earlier.
     std::vector<std::size_t> widths;
-    for (const Line& line : lines) widths.push_back(line.cells.size());
+    for (const TableLine& line : lines) widths.push_back(line.cells.size());
     const std::size_t usual = quantile(widths, 0.5);
-    const auto isData = [&](const Line& line) {
+    const auto isData = [&](const TableLine& line) {
         return line.holdsNumber() && (line.cells.size() >= usual || numberInCell(line.cells[0], true));
     };
     // A header or a title may hold a number too. It is the widest line so far, and has words where the last has
     // numbers.
-    const auto hasWordsOverNumbers = [&last = lines.back().cells](const Line& line) {
+    const auto hasWordsOverNumbers = [&last = lines.back().cells](const TableLine& line) {
         for (std::size_t i = 0; i < std::min(line.cells.size(), last.size()); ++i) {
             if (numberInCell(last[i], true) && !numberInCell(line.cells[i], true) && !isMissing(line.cells[i]))
                 return true;
@@ -156,7 +154,7 @@ Table parseTable(const std::string& text) {
     // R's write.table numbers the rows, in a column that the header leaves out.
     if (!table.header.empty() &&
         std::all_of(header + 1, lines.end(),
-                    [&](const Line& line) {
+                    [&](const TableLine& line) {
                         return line.cells.size() == table.header.size() + 1 &&
                                line.cells[0] == std::to_string(&line - &*header);
                     }) &&

@@ -158,7 +158,7 @@ private:
                    folder_.path().string(), before.kind, before.stem);
         }
         const auto read = analysis_.provenance.sources->files();
-        const auto isReadAgain = [&](const SavedAnalysis::Input& input) {
+        const auto isReadAgain = [&](const SavedInput& input) {
             return std::ranges::contains(read, input.checksum, &FileRecord::checksum);
         };
         return {.names = before.outputs,

@@ -3,6 +3,7 @@
 #include "app/io/neighbours.hpp"
 #include "app/io/output_folder.hpp"
 #include "app/report/manifest.hpp"
+#include "app/steps/vet_first_levels.hpp"
 #include "app/study/bids_name.hpp"
 #include "app/workflows/catalogue.hpp"
 #include "compute/core/error.hpp"
@@ -21,6 +22,11 @@ std::set<Path> fileNamesOf(const std::vector<std::string>& paths) {
 }
 
 std::string subjectOf(const Path& map) { return "sub-" + BidsName(stemOf(map)).value("sub"); }
+
+FirstLevelRecord recordOf(const Path& map) {
+    Sources unrecorded; // The group's own analysis reads it again, and records that.
+    return {unrecorded, map};
+}
 
 /// Judges first levels against the data set as it is now.
 class Judge {
@@ -48,19 +54,21 @@ public:
     /// Returns what is wrong with a map, or nothing.
     std::string faultOf(const Path& map) {
         const Path folder = map.parent_path();
-        if (isListed(folder / failureName)) return "its latest attempt failed";
         if (!isListed(folder / manifestName)) return "it was never finished";
         const SavedAnalysis& saved = savedBeside(map);
-        if (!std::ranges::contains(saved.outputs, map.filename().string()))
-            return map.filename().string() + " is left over from another analysis";
+        const FirstLevelRecord record = recordOf(map);
+        if (!record.vouchesForMap()) return map.filename().string() + " is left over from another analysis";
         if (!saved.outdatedMethods.empty()) return "it was made with the methods of version 0.1.0";
         const auto unit =
             std::ranges::find(units_, subjectOf(map) + "_" + folder.filename().string(), &StudyUnit::name);
         if (unit != units_.end() && fileNamesOf(unit->runs) != fileNamesOf(saved.settings.inputs))
             return "runs have been added or removed since";
-        if (!hasSubjects_ || !compared_.insert(folder).second) return {};
-        const auto changes = saved.changes(FileStamp::of(folder / manifestName).modifiedNs);
-        return changes.empty() ? "" : changes[0];
+        if (std::string fault = record.fault(); !fault.empty() || !hasSubjects_) return fault;
+        // A link to a file that was dropped, to save space, is no change.
+        const auto missing = std::ranges::find_if_not(saved.inputs, isListed, &SavedInput::path);
+        if (missing != saved.inputs.end()) return missing->path.string() + " is missing";
+        const auto appearances = saved.appearances();
+        return appearances.empty() ? "" : appearances[0];
     }
 
     std::set<std::string> subjectsWithout(const GroupUnit& group) const {
@@ -80,19 +88,19 @@ private:
     bool hasSubjects_;
     std::vector<StudyUnit> units_;
     std::map<Path, SavedAnalysis> saved_;
-    std::set<Path> compared_;
 };
 
 /// Maps of one name mean the same only if they were made alike.
 void requireLikeAnalyses(const std::vector<std::string>& maps, Judge& judge) {
-    const Settings& first = judge.savedBeside(maps[0]).settings;
+    const auto contrastsOf = [&](const Path& map) {
+        return parameterNamed("contrast").read(judge.savedBeside(map).settings);
+    };
+    const FirstLevelRecord first = recordOf(maps[0]);
     for (const std::string& map : maps) {
-        for (const char* name : {"contrast", "hrf", "hrf-delay", "fwhm", "modulator", "condition-column", "high-pass",
-                                 "confound-columns", "censor-fd", "noise", "realign", "slice-timing", "template"}) {
-            if (parameterNamed(name).read(judge.savedBeside(map).settings) != parameterNamed(name).read(first))
-                refuse("{} and {} were made with different --{}; run the participant level again for all", maps[0], map,
-                       name);
-        }
+        recordOf(map).requireLike(first);
+        if (contrastsOf(map) != contrastsOf(maps[0]))
+            refuse("{} and {} were made with different --contrast; run the participant level again for all", maps[0],
+                   map);
     }
 }
 

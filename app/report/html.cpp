@@ -6,6 +6,7 @@
 #include "app/report/methods_paragraph.hpp"
 #include "app/report/slices.hpp"
 #include "app/report/tables.hpp"
+#include "app/study/labels.hpp"
 #include "app/workflows/anatomy.hpp"
 #include "app/workflows/catalogue.hpp"
 #include "app/workflows/modelled_series.hpp"
@@ -164,18 +165,8 @@ class ShortPaths {
 public:
     explicit ShortPaths(const Analysis& analysis) : files_(inputFilesOf(analysis)) {}
 
-    std::string of(const Path& file) const {
-        const Path whole = absoluteOf(file).has_filename() ? absoluteOf(file) : absoluteOf(file).parent_path();
-        Path folder = whole.parent_path();
-        const auto isOutside = [&](const Path& other) {
-            return other.filename() == whole.filename() && *other.lexically_relative(folder).begin() == "..";
-        };
-        while (std::ranges::any_of(files_, isOutside)) folder = folder.parent_path();
-        return whole.lexically_relative(folder);
-    }
-
     Settings in(Settings settings) const {
-        forEachPath(settings, [&](std::string& path) { path = of(path); });
+        forEachPath(settings, [&](std::string& path) { path = shortNameOf(path, files_); });
         return settings;
     }
 
@@ -183,7 +174,8 @@ public:
         for (Fact& fact : facts) {
             for (std::string* words : {&fact.value, &fact.source}) {
                 for (const Path& file : files_) {
-                    if (words->contains(file.native())) boost::replace_all(*words, file.native(), of(file));
+                    if (words->contains(file.native()))
+                        boost::replace_all(*words, file.native(), shortNameOf(file, files_).native());
                 }
             }
         }

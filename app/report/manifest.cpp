@@ -1,6 +1,5 @@
 #include "app/report/manifest.hpp"
 
-#include "app/engine/source_file.hpp"
 #include "app/io/json.hpp"
 #include "app/io/neighbours.hpp"
 #include "app/workflows/catalogue.hpp"
@@ -126,23 +125,19 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
         parameterNamed(name).write(saved.settings, textsIn(value));
     if (isVersion1) saved.outdatedMethods = outdatedSinceVersion1(saved.settings);
 
-    // If the folder moved along with its data, the relative path leads to it; if it moved alone, the absolute one does.
     std::map<std::string, std::string> moved;
-    for (const Json& file : json.value("files", Json::array())) {
-        const std::string original = file.at("path");
-        const Path beside = absoluteOf(folder / file.at("relative").get<std::string>());
-        std::error_code absent;
-        moved[original] = std::filesystem::exists(beside, absent) ? beside.string() : original;
-        if (!file.contains("crc32")) continue;
-        if (!file.at("bytes").is_number_unsigned() || !file.at("crc32").is_number_unsigned())
-            refuse("has a damaged size or checksum for {}", original);
-        saved.inputs.push_back({.path = moved[original], .bytes = file.at("bytes"), .checksum = file.at("crc32")});
+    for (const SavedInput& input : savedInputsIn(json, folder)) {
+        moved[input.original] = input.path;
+        if (input.bytes >= 0) saved.inputs.push_back(input);
     }
     const auto relocated = [&](const std::string& path) {
         return moved.contains(path) ? moved[path] : absoluteOf(folder / path).string();
     };
     forEachPath(saved.settings, [&](std::string& path) { path = relocated(path); });
-    if (isVersion1) keepHalvesOfVersion1(saved.settings);
+    if (isVersion1 && workflowOf(saved.settings).has("first-levels")) {
+        keepHalvesOfVersion1(saved.settings);
+        saved.settings.edit<VetFirstLevels>().trusts = true; // It did not look at them, and must open as it was.
+    }
     if (!json.contains("sought")) saved.searches = impliedSearches(saved);
     for (const Json& search : json.value("sought", Json::array())) {
         const Settings::List found = textsIn(search.at("found"));
@@ -156,18 +151,18 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
 
 } // namespace
 
-std::vector<std::string> SavedAnalysis::changes(std::optional<std::int64_t> savedNs) const {
-    constexpr std::int64_t largeBytes = 16 << 20;
+std::vector<std::string> SavedAnalysis::changes() const {
     std::vector<std::string> sentences = outdatedMethods;
-    for (const Input& input : inputs) {
-        const FileStamp stamp = FileStamp::of(input.path);
-        const std::int64_t bytes = stamp.bytes;
-        const bool isOlder = bytes == input.bytes && bytes > largeBytes && stamp.changedNs < savedNs;
-        if (isOlder || (savedNs && bytes < 0 && isListed(input.path))) continue;
-        if (bytes < 0) sentences.push_back(input.path.string() + " is missing");
-        else if (bytes != input.bytes || checksumOf(input.path, bytes) != input.checksum)
-            sentences.push_back(input.path.string() + " has changed since the analysis was saved");
+    for (const SavedInput& input : inputs) {
+        if (FileStamp::of(input.path).bytes < 0) sentences.push_back(input.path.string() + " is missing");
+        else if (input.hasChanged()) sentences.push_back(input.describeChange());
     }
+    sentences.append_range(appearances());
+    return sentences;
+}
+
+std::vector<std::string> SavedAnalysis::appearances() const {
+    std::vector<std::string> sentences;
     std::set<Path> appeared;
     for (const Search& search : searches) {
         for (const Path& file : repeated(search)) {

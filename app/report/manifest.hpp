@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/io/output_folder.hpp"
+#include "app/io/saved_inputs.hpp"
 #include "app/workflows/analysis.hpp"
 
 namespace boldscope {
@@ -10,12 +11,6 @@ extern const char* const programVersion;
 
 /// What an analysis.json holds.
 struct SavedAnalysis {
-    /// A file that the results were made from, as it was when it was read.
-    struct Input {
-        Path path;
-        std::int64_t bytes = 0;
-        std::uint32_t checksum = 0;
-    };
     /// A search that was made on behalf of an input. See FileSearch.
     struct Search {
         std::string kind;
@@ -29,15 +24,16 @@ struct SavedAnalysis {
     std::string kind;  ///< Together with `stem`, it tells a repeat of this analysis from another one.
     std::string stem;
     std::vector<std::string> outputs;
-    Checksums checksums; ///< These are of the outputs as they were written. Version 1 has none.
-    std::vector<Input> inputs;
+    Checksums checksums;            ///< These are of the outputs as they were written. Version 1 has none.
+    std::vector<SavedInput> inputs; ///< These are the files that the results were made from.
     std::vector<Search> searches;
     /// If this program tests the saved settings otherwise than the one that saved them, these sentences say how.
     std::vector<std::string> outdatedMethods;
 
     /// Returns a sentence for each outdated method, and for each input that is missing, new, or not as it was.
-    /// Given the moment of saving, it does not read large files that are older, and excuses links to dropped ones.
-    std::vector<std::string> changes(std::optional<std::int64_t> savedNs = {}) const;
+    std::vector<std::string> changes() const;
+    /// Returns only those for the files that are new.
+    std::vector<std::string> appearances() const;
 };
 
 /// Returns every file that an analysis has read or that its settings name, each once and absolute.

@@ -20,15 +20,19 @@ ParameterTable MaskOptions::table() {
                      "Unset: computed from the data."}};
 }
 
-void MaskOptions::cut(Domain& domain, Sources& sources, HeaderForm form, const std::optional<Mapping>& toFiles) const {
+std::vector<Index> MaskOptions::cut(Domain& domain, Sources& sources, HeaderForm form,
+                                    const std::optional<Mapping>& toFiles) const {
     const Geometry& grid = domain.geometry;
+    std::vector<Index> sizes;
     for (const std::string& file : files) {
         const Image given = withParameter("mask", [&] { return readImage(sources, file, form); });
         const Space& own = given.geometry.space;
         const Mapping toFile = toFiles.value_or(Mapping(grid.space));
         const Image image = given.onGrid(grid, toFile.then(Mapping::byHeaders(toFile.to(), own)));
         std::erase_if(domain.voxels, [&](int voxel) { return image.values[voxel] == 0; });
+        sizes.push_back(std::ssize(image.values) - std::ranges::count(image.values, 0));
     }
+    return sizes;
 }
 
 void MaskOptions::noteSize(const Domain& domain, const std::string& computedFrom, Facts& facts) const {

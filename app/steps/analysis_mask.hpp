@@ -27,8 +27,9 @@ struct MaskOptions {
     std::vector<std::string> files; ///< A voxel must lie in all of them. Without any, the mask is computed.
 
     /// Reads the files, and removes the voxels at which one is 0. `toFiles` leads from the domain's space to theirs;
-    /// without it, their headers alone say where they lie.
-    void cut(Domain& domain, Sources& sources, HeaderForm form, const std::optional<Mapping>& toFiles = {}) const;
+    /// without it, their headers alone say where they lie. Returns how many voxels each file has on the grid.
+    std::vector<Index> cut(Domain& domain, Sources& sources, HeaderForm form,
+                           const std::optional<Mapping>& toFiles = {}) const;
     /// Notes the size of a finished mask. Throws an InputError if it is empty.
     void noteSize(const Domain& domain, const std::string& computedFrom, Facts& facts) const;
     static ParameterTable table();

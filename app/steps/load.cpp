@@ -42,7 +42,7 @@ Facts describeHeader(const NiftiHeader& header, Index volumes) {
 
 } // namespace
 
-ParameterTable HeaderOptions::table() {
+ParameterTable headerParameters() {
     return {
         {.name = "orientation",
          .label = "Orientation",
@@ -61,7 +61,7 @@ ParameterTable HeaderOptions::table() {
 }
 
 Inputs OpenInputs::operator()(StepContext& context) const {
-    Inputs inputs = find(context.sources(), paths, choices);
+    Inputs inputs = find(context.sources(), paths, options);
     context.facts() = describeHeader(inputs.runs[0].header(), inputs.runs[0].scans());
     if (inputs.runs.size() > 1)
         context.facts().push_back({"Runs", std::to_string(inputs.runs.size()), "one per 4-D file"});

@@ -9,22 +9,16 @@
 // The steps that bring the inputs into memory. They are apart so that a changed sidecar does not read the scans again.
 namespace boldscope {
 
-/// The options of every step that reads an image.
-struct HeaderOptions {
-    HeaderForm form = HeaderForm::Auto;
-    InputSpace space = InputSpace::Auto;
-
-    static ParameterTable table();
-    bool operator==(const HeaderOptions&) const = default;
-};
+/// Returns the parameters of HeaderOptions, which every step that reads an image goes by.
+ParameterTable headerParameters();
 
 /// Reads the headers of the inputs, and sorts the files into runs.
 struct OpenInputs {
     static constexpr const char* label = "load";
     /// This is `findRuns`, `findGroupMaps` or `findSingleMap`.
-    Inputs (*find)(Sources&, const std::vector<std::string>&, HeaderChoices) = findRuns;
+    Inputs (*find)(Sources&, const std::vector<std::string>&, HeaderOptions) = findRuns;
     std::vector<std::string> paths;
-    HeaderChoices choices;
+    HeaderOptions options;
 
     Inputs operator()(StepContext& context) const;
     bool operator==(const OpenInputs&) const = default;

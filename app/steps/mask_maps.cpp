@@ -4,8 +4,7 @@
 #include "app/steps/place_masks.hpp"
 #include "compute/core/error.hpp"
 #include "compute/core/parallel.hpp"
-
-#include <numeric>
+#include "compute/preprocess/brain_mask.hpp"
 
 namespace boldscope {
 namespace {
@@ -53,23 +52,36 @@ void noteShrinkingMaps(const Run& files, In maps, const MapTally& tally, Facts& 
     }
 }
 
+/// Returns the brain of maps that were never masked, if their spread shows it. Air varies much less than the brain in
+/// raw units, and much more in percent. The corners of a grid are air, and its middle is brain.
+std::optional<Image> brainBySpread(const Geometry& grid, const MapTally& tally) {
+    constexpr float leastContrast = 3;
+    std::vector<float> corners;
+    std::vector<float> middle;
+    for (int voxel = 0; voxel < grid.shape.voxels(); ++voxel) {
+        const Point outward = ((grid.place(voxel).cast<double>().array() + 0.5) / grid.extent().array() - 0.5).abs();
+        if (outward.minCoeff() > 0.38) corners.push_back(tally.change[voxel]);
+        if (outward.maxCoeff() < 0.2) middle.push_back(tally.change[voxel]);
+    }
+    const float air = quantile(corners, 0.5);
+    const float brain = quantile(middle, 0.5);
+    if (std::min(air, brain) == 0 || std::max(air, brain) < leastContrast * std::min(air, brain)) return std::nullopt;
+    const float between = std::sqrt(air * brain);
+    Image likeBrain{grid, std::vector<float>(grid.shape.voxels())};
+    // Air keeps a faint value, since brainMask takes zeros for a background that is already blank.
+    std::ranges::transform(tally.change, likeBrain.values.begin(),
+                           [=](float change) { return (change > between) == (brain > air) ? 1 : 0.01F; });
+    return brainMask(likeBrain).filled();
+}
+
 /// Maps that were never masked have noise, or the faint tails of smoothing, all around the brain.
 void leaveOutAir(Domain& domain, const MapTally& tally, StepContext& context) {
     constexpr float faintShare = 1e-3F;
-    constexpr float quietShare = 0.1F;
     const Geometry& grid = domain.geometry;
-    const float lively = quantile(domain.pack({tally.change.data(), tally.change.size() + 0UZ}), 0.9);
-    // The corners of a grid are air. Only if they have data, and are quiet, can air be told by being quiet.
-    bool cornersAreQuiet = true;
-    for (int corner = 0; corner < 8; ++corner) {
-        const auto end = [&](int axis) { return Index{corner >> axis & 1} * (grid.shape[axis] - 1); };
-        const float change = tally.change[grid.shape.at(end(0), end(1), end(2))];
-        cornersAreQuiet = cornersAreQuiet && change > 0 && change < 2 * quietShare * lively;
-    }
-    const float faint = lively * (cornersAreQuiet ? quietShare : faintShare);
-    leaveOut(
-        domain, "air, where the maps hardly differ", [&](int voxel) { return tally.change[voxel] < faint; },
-        context.facts());
+    const auto bySpread = 2 * domain.size() > grid.shape.voxels() ? brainBySpread(grid, tally) : std::nullopt;
+    const float faint = faintShare * quantile(domain.pack({tally.change.data(), tally.change.size() + 0UZ}), 0.9);
+    const auto isAir = [&](int voxel) { return bySpread ? bySpread->values[voxel] == 0 : tally.change[voxel] < faint; };
+    leaveOut(domain, "air, by how much the maps differ there", isAir, context.facts());
     if (static_cast<double>(domain.size()) * grid.voxelVolume() < largestBrainMm3) return;
     if (!grid.space.isMni()) {
         context.facts().push_back({"Air may be tested", "the maps have data in more than a brain's volume; give a mask",
@@ -93,9 +105,10 @@ bool isThresholded(In map, const MapTally& tally) {
 }
 
 void requireMasksInPlace(const MaskOptions& options, const Geometry& grid, Sources& sources, HeaderForm form) {
+    if (grid.space.code != WorldCode::Scanner) return;
     for (const std::string& file : options.files) {
         const Geometry own = withParameter("mask", [&] { return readHeader(sources, file, form).geometry; });
-        if (grid.space.code != WorldCode::Scanner || homeOf(own, grid, nullptr) != ImageHome::Template) continue;
+        if (homeOf(own, grid, nullptr) != ImageHome::Template) continue;
         throw InputError(file +
                              ": is in MNI space, and the maps are in a scanner's; if they are normalised, say so with "
                              "--input-space mni",

@@ -77,12 +77,6 @@ bool missesBrain(const Domain& mask, const Image& mean) {
     return 10 * std::ranges::count_if(mask.voxels, [&](int voxel) { return mean.values[voxel] > level; }) < mask.size();
 }
 
-std::vector<char> combined(const std::vector<std::vector<char>>& faultsInRuns) {
-    std::vector<char> faults(faultsInRuns[0].size());
-    for (const auto& own : faultsInRuns) std::ranges::transform(faults, own, faults.begin(), std::bit_or<char>());
-    return faults;
-}
-
 /// A run that does not cover part of the brain has only noise there, which in percent of its mean is huge.
 void markDarkVoxels(std::vector<std::vector<float>>& means, std::vector<std::vector<char>>& faultsInRuns) {
     constexpr float darkShare = 0.25F;
@@ -106,21 +100,11 @@ void noteLoss(Index lost, Index all, const char* how, const std::string& culprit
                      culprit, true, link, share > 2 * notableShare ? Urgency::Grave : Urgency::Look});
 }
 
-/// Cuts the domain down to the user's masks, and names any of several that is much smaller than the largest.
-void applyUsersMasks(const MaskOptions& options, Domain& domain, StepContext& context, HeaderForm form) {
-    const Domain whole = domain;
-    std::vector<Index> sizes;
-    for (const std::string& file : options.files) {
-        Domain own = whole;
-        MaskOptions{{file}}.cut(own, context.sources(), form);
-        sizes.push_back(own.size());
-        std::vector<int> shared;
-        std::ranges::set_intersection(domain.voxels, own.voxels, std::back_inserter(shared));
-        domain.voxels = std::move(shared);
-    }
+/// Names any of several masks that is much smaller than the largest.
+void noteSmallMasks(const MaskOptions& options, const std::vector<Index>& sizes, Facts& facts) {
     for (const auto& [file, size] : std::views::zip(options.files, sizes)) {
         const Index largest = std::ranges::max(sizes);
-        noteLoss(largest - size, largest, "one mask lacks it", Path(file).filename(), "mask", context.facts());
+        noteLoss(largest - size, largest, "one mask lacks it", Path(file).filename(), "mask", facts);
     }
 }
 
@@ -183,21 +167,21 @@ AnalysisMask MaskRuns::operator()(StepContext& context, const Inputs& inputs, co
         });
         means.push_back(std::move(moments.mean));
     }
-    std::vector<char> faults = combined(faultsInRuns);
-    const Domain varying = Domain::where(grid, [&](int voxel) { return (faults[voxel] & (Flat | NotFinite)) == 0; });
+    const auto has = [&](int faults) {
+        return [&, faults](int voxel) {
+            return std::ranges::any_of(faultsInRuns, [=](const auto& own) { return (own[voxel] & faults) != 0; });
+        };
+    };
+    const Domain varying = Domain::where(grid, std::not_fn(has(Flat | NotFinite)));
     AnalysisMask mask{.hasBaseline = showsBaseline(tsnr, varying), .isUsers = !options.files.empty()};
-    if (mask.hasBaseline && means.size() > 1) {
-        markDarkVoxels(means, faultsInRuns);
-        faults = combined(faultsInRuns);
-    }
+    if (mask.hasBaseline && means.size() > 1) markDarkVoxels(means, faultsInRuns);
     Domain& domain = mask.domain;
     if (mask.isUsers) domain = Domain::where(grid, [](int) { return true; });
     else domain = mask.hasBaseline ? brainMask(mean) : varying;
 
     Facts& facts = context.facts();
-    applyUsersMasks(options, domain, context, form);
+    noteSmallMasks(options, options.cut(domain, context.sources(), form), facts);
     if (mask.hasBaseline) noteLostCoverage(domain, inputs, faultsInRuns, facts);
-    const auto has = [&](VoxelFault fault) { return [&, fault](int voxel) { return (faults[voxel] & fault) != 0; }; };
     leaveOut(domain, "NaN or infinite, or beside such a voxel", has(NotFinite), facts);
     leaveOut(domain, "out of view in some scan", has(OutOfView), facts);
     leaveOut(domain, "flat", has(Flat), facts);

@@ -34,11 +34,13 @@ RunEvents eventsOfRun(StepContext& context, const ReadEvents& step, const Inputs
     Facts& facts = context.facts();
     const bool isEdited = index < step.editedTables.size() && !step.editedTables[index].empty();
     const auto files = isEdited ? std::vector<Path>() : eventFilesOf(context, inputs, index, step.files);
+    bool statesUnit = false;
     const auto take = [&](const std::string& source, const std::string& text, const std::string& condition) {
         // The editor writes whichever column named the conditions as trial_type.
         const EventTable table =
             parseEvents(text, composed(condition),
                         {.modulators = step.modulators, .condition = isEdited ? "" : step.conditionColumn});
+        statesUnit = statesUnit || table.statesUnit;
         if (table.isFsl && files.size() == 1) requireTrueWeights(table.events);
         if (const Index outside = checkEvents(table.events, runSeconds); outside > 0)
             facts.push_back({"Events", fmt::format("{} fall outside the run", outside), source, true, "events"});
@@ -67,7 +69,8 @@ RunEvents eventsOfRun(StepContext& context, const ReadEvents& step, const Inputs
             }
         }
     }
-    if (!files.empty()) withSubject(files[0], [&] { requireSpreadOverRun(events.plain, runSeconds); });
+    if (!files.empty() && !statesUnit)
+        withSubject(files[0], [&] { requireSeconds(events.plain, runSeconds, inputs.runs[index].scans()); });
     return events;
 }
 

@@ -103,14 +103,16 @@ private:
 };
 
 /// Returns each subject's residuals in a sample of the mask, in units of each voxel's median size of them.
-Matrix scaledResiduals(In maps, const Domain& mask, const Basis& basis, bool paired) {
+Matrix scaledResiduals(Backend& backend, const Buffer<float>& series, const Basis& basis) {
     constexpr Index mostVoxels = 2000;
-    const Index subjects = basis.q.rows();
-    const Index count = std::min(mostVoxels, mask.size());
-    Matrix residuals = Matrix::NullaryExpr(subjects, count, [&](Index row, Index pick) {
-        const int voxel = mask.voxels[pick * mask.size() / count];
-        return maps.row(row)[voxel] - (paired ? maps.row(row + subjects)[voxel] : 0);
-    });
+    std::vector<int> slots(std::min(mostVoxels, series.columns));
+    for (Index pick = 0; pick < std::ssize(slots); ++pick)
+        slots[pick] = static_cast<int>(pick * series.columns / std::ssize(slots));
+    const auto picked = backend.allocate(series.rows, std::ssize(slots));
+    backend.run(PickVoxels{.series = series, .voxels = backend.upload(slots), .picked = picked});
+    const auto sample = backend.download(picked);
+    Matrix residuals =
+        Matrix::NullaryExpr(sample.rows, sample.columns, [&](Index row, Index pick) { return sample.row(row)[pick]; });
     residuals -= basis.q * Matrix(basis.q.transpose() * residuals);
     for (auto voxel : residuals.colwise()) {
         const Vector sizes = voxel.cwiseAbs();
@@ -191,13 +193,13 @@ std::monostate ReviewContrasts::operator()(StepContext& context, const Designs& 
     return {};
 }
 
-std::monostate ReviewSubjects::operator()(StepContext& context, const Inputs& inputs, const std::vector<Scans>& maps,
-                                          const Domain& mask, const Basis& basis) const {
+std::monostate ReviewSubjects::operator()(StepContext& context, const Inputs& inputs, const Series& series,
+                                          const Basis& basis) const {
     constexpr double fewestDof = 4;
     constexpr double outlyingRatio = 2.5;
     constexpr double notableSkew = 0.5;
     if (basis.dof() < fewestDof) return {};
-    const Matrix residuals = scaledResiduals(maps[0].volumes.scans, mask, basis, paired);
+    const Matrix residuals = scaledResiduals(context.backend(), series[0], basis);
     const Vector distances = residuals.cwiseAbs().rowwise().mean();
     const double usual = quantile(std::vector(distances.begin(), distances.end()), 0.5);
     bool anyOutlier = false;

@@ -3,7 +3,7 @@
 #include "app/steps/analysis_mask.hpp"
 #include "app/steps/assess_quality.hpp"
 #include "app/steps/model_contrasts.hpp"
-#include "app/steps/select_scans.hpp"
+#include "app/steps/smooth_runs.hpp"
 
 #include <variant>
 
@@ -41,11 +41,10 @@ struct ReviewContrasts {
 /// Looks for subjects who lie far from a group's model, and for skewed residuals.
 struct ReviewSubjects {
     static constexpr const char* label = "fit";
-    bool paired = false;
 
-    /// `maps` has one item, whose scans are the maps.
-    std::monostate operator()(StepContext& context, const Inputs& inputs, const std::vector<Scans>& maps,
-                              const Domain& mask, const Basis& basis) const;
+    /// `series` has one item, whose rows are the subjects.
+    std::monostate operator()(StepContext& context, const Inputs& inputs, const Series& series,
+                              const Basis& basis) const;
     bool operator==(const ReviewSubjects&) const = default;
 };
 

@@ -83,6 +83,18 @@ std::vector<BidsName> labelsOf(const std::vector<Path>& files) {
     return all;
 }
 
+Path shortNameOf(const Path& file, const std::vector<Path>& files) {
+    const Path whole = absoluteOf(file / ".").parent_path();
+    Path name = whole.filename();
+    const auto endsAlike = [&](const Path& other) {
+        return other.native().ends_with("/" + name.native()) && absoluteOf(other) != whole;
+    };
+    for (Path rest = whole.parent_path(); rest.has_relative_path() && std::ranges::any_of(files, endsAlike);
+         rest = rest.parent_path())
+        name = rest.filename() / name;
+    return name;
+}
+
 std::string withoutLabels(const std::string& name) { return std::regex_replace(name, labelPattern(), ""); }
 
 std::vector<Index> identify(const std::vector<Path>& files, const std::vector<std::string>& identifiers) {

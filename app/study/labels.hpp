@@ -9,6 +9,8 @@ namespace boldscope {
 
 /// Returns the sub, ses and run of each file, from its name or else from the nearest folder that not all of them share.
 std::vector<BidsName> labelsOf(const std::vector<Path>& files);
+/// Returns a file's name, with as few of its folders as tell it from the other files.
+Path shortNameOf(const Path& file, const std::vector<Path>& files);
 /// Returns a name without what `labelsOf` reads in it.
 std::string withoutLabels(const std::string& name);
 

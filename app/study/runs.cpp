@@ -140,9 +140,7 @@ WorldCode worldCodeOf(const Path& file, const Geometry& grid) {
 
 std::string Run::nameOfScan(Index scan) const {
     if (std::ssize(files) != scans()) return fmt::format("volume {}, counted from 0", scan);
-    const Path& file = files[scan];
-    const bool isUnique = std::ranges::count(files, file.filename(), &Path::filename) == 1;
-    return isUnique ? file.filename() : file.parent_path().filename() / file.filename();
+    return shortNameOf(files[scan], files);
 }
 
 void refuseEchoes(const Path& one, const Path& other) {
@@ -227,8 +225,8 @@ std::vector<Path> filesOfRun(const Inputs& inputs, std::size_t index, const std:
     return files;
 }
 
-Inputs findRuns(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices) {
-    const auto [form, space] = choices;
+Inputs findRuns(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options) {
+    const auto [form, space] = options;
     auto files = imageFiles(sources, paths);
     const std::vector<Path> phases = takeOutPhases(files);
     const bool fileForEachScan = readHeader(sources, files[0], form).volumes == 1;
@@ -248,8 +246,8 @@ Inputs findRuns(Sources& sources, const std::vector<std::string>& paths, HeaderC
     return inputs;
 }
 
-Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices) {
-    const auto [form, space] = choices;
+Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options) {
+    const auto [form, space] = options;
     const auto files = imageFiles(sources, paths);
     requireOneKind(files, "stat", "give only the effect maps");
     requireOneKind(files, "space", "normalise them to one template");
@@ -261,8 +259,8 @@ Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, He
             .stem = BidsName("group_" + sharedName(files).without({"contrast", "effect"}).text()).text()};
 }
 
-Inputs findSingleMap(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices) {
-    const auto [form, space] = choices;
+Inputs findSingleMap(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options) {
+    const auto [form, space] = options;
     const auto files = imageFiles(sources, paths);
     const Run map = stackOf(files, headersOf(sources, files, form), space, holdsSameVoxels);
     if (map.scans() > 1) refuse("{}: {} volumes were given where one map is expected", files[0].string(), map.scans());

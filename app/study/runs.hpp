@@ -13,10 +13,10 @@ bool isNamedAsRealigned(const Path& run);
 enum class InputSpace { Auto, Native, Mni };
 
 /// What the user has decided where headers leave doubt.
-struct HeaderChoices {
+struct HeaderOptions {
     HeaderForm form = HeaderForm::Auto;
     InputSpace space = InputSpace::Auto;
-    bool operator==(const HeaderChoices&) const = default;
+    bool operator==(const HeaderOptions&) const = default;
 };
 
 /// Returns the kind of space of an image, by its name and else its header. Only adult templates count as MNI, since
@@ -55,12 +55,12 @@ struct Inputs {
 
 /// Takes each 4-D file as a run, or 3-D files as the scans of one. Throws an InputError if they are not one subject's,
 /// or not independent of each other.
-Inputs findRuns(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices);
+Inputs findRuns(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options);
 /// Takes the files as one series of subjects' maps. Throws an InputError if they are not on one grid, are too few, or
 /// do not hold the same kind of value.
-Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices);
+Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options);
 /// Takes the file as a statistic map. Throws an InputError if there is more than one volume.
-Inputs findSingleMap(Sources& sources, const std::vector<std::string>& paths, HeaderChoices choices);
+Inputs findSingleMap(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options);
 
 /// The kind of FileSearch that `imagesIn` records.
 inline constexpr const char* folderSearch = "images";

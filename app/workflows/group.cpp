@@ -41,6 +41,8 @@ GroupAnalysis wireGroup(Executor& executor, const Request& request) {
     const LoadedInputs loaded = loadGroupMaps(executor, settings);
     loaded.useBackend(executor);
     const auto& designing = settings.of<DesignGroup>();
+    const bool paired = designing.test == GroupTest::Paired;
+    executor.make(settings.of<VetFirstLevels>(), loaded.inputs, paired);
     GroupAnalysis group({}, {.designs = executor.make(designing, loaded.inputs, settings.of<GivenDesigns>())});
     group.inputs = loaded.inputs;
     group.addModel(executor, settings.of<ModelContrasts>());
@@ -48,10 +50,9 @@ GroupAnalysis wireGroup(Executor& executor, const Request& request) {
         executor.make(MaskMaps{.options = settings.of<MaskOptions>(), .form = settings.of<HeaderOptions>().form},
                       loaded.inputs, loaded.scans);
     const auto domain = group.mask.member(&AnalysisMask::domain);
-    group.series = executor.make(GatherMaps{.paired = designing.test == GroupTest::Paired}, loaded.scans, domain);
+    group.series = executor.make(GatherMaps{.paired = paired}, loaded.scans, domain);
     group.fits = {executor.make(FitRun{.basis = group.bases[0]}, group.series, std::optional<Node<Buffer<int>>>())};
-    executor.make(ReviewSubjects{.paired = designing.test == GroupTest::Paired}, loaded.inputs, loaded.scans, domain,
-                  group.bases[0]);
+    executor.make(ReviewSubjects{}, loaded.inputs, group.series, group.bases[0]);
     for (const std::size_t contrast : group.wantedContrasts(request)) {
         const auto structure =
             executor.make(FindStructure{.contrast = contrast, .variances = settings.of<VarianceOptions>()},
@@ -70,9 +71,9 @@ const Workflow& groupWorkflow() {
         .command = "group",
         .summary = "Tests subjects' effect maps, which must share a grid.",
         .input = {.name = "MAP", .help = "NIfTI or Analyze images."},
-        .parameters = joined({MaskOptions::table(), HeaderOptions::table(), GivenDesigns::table(), DesignGroup::table(),
-                              VarianceOptions::table(), ModelContrasts::table(), thresholdParameters(),
-                              PermutationOptions::table(), ComputeOptions::table()}),
+        .parameters = joined({MaskOptions::table(), headerParameters(), GivenDesigns::table(), DesignGroup::table(),
+                              VarianceOptions::table(), VetFirstLevels::table(), ModelContrasts::table(),
+                              thresholdParameters(), PermutationOptions::table(), ComputeOptions::table()}),
         .load = loadGroupMaps,
         .wire = wiring(wireGroup)};
     return workflow;

@@ -2,6 +2,7 @@
 
 #include "app/steps/compare_groups.hpp"
 #include "app/steps/design_group.hpp"
+#include "app/steps/vet_first_levels.hpp"
 #include "app/workflows/modelled_series.hpp"
 
 namespace boldscope {

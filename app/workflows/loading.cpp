@@ -57,8 +57,7 @@ ParameterTable ComputeOptions::table() {
 }
 
 Node<Inputs> openInputs(Executor& executor, const Settings& settings, decltype(OpenInputs::find) find) {
-    const auto& [form, space] = settings.of<HeaderOptions>();
-    return executor.make(OpenInputs{.find = find, .paths = settings.inputs, .choices = {.form = form, .space = space}});
+    return executor.make(OpenInputs{.find = find, .paths = settings.inputs, .options = settings.of<HeaderOptions>()});
 }
 
 LoadedInputs readInputs(Executor& executor, const Settings& settings, const Node<Inputs>& inputs, bool realigns) {

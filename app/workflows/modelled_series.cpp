@@ -1,6 +1,7 @@
 #include "app/workflows/modelled_series.hpp"
 
 #include <numeric>
+#include <ranges>
 
 namespace boldscope {
 
@@ -19,7 +20,7 @@ std::vector<std::size_t> ModelledSeries::wantedContrasts(const Request& request)
 }
 
 ParameterTable runModelParameters() {
-    return joined({EstimateMotion::table(), TimeScans::table(), MaskOptions::table(), HeaderOptions::table(),
+    return joined({EstimateMotion::table(), TimeScans::table(), MaskOptions::table(), headerParameters(),
                    ReadEvents::table(), GivenDesigns::table(), DesignRuns::table(), ChooseConfounds::table(),
                    SelectScans::table(), SmoothRuns::table(), ComputeOptions::table()});
 }
@@ -38,7 +39,8 @@ Node<Designs> designRuns(Executor& executor, const Settings& settings, const Pre
 Node<Series> smoothRuns(Executor& executor, const Settings& settings, PreparedRuns& runs) {
     // Raw scans stay well below this, and a Gaussian twice as wide as a voxel gives 0.7.
     constexpr double smoothedCorrelation = 0.6;
-    const double correlation = runs.surveys[0].neighbourCorrelation;
+    const double correlation =
+        std::ranges::max(std::views::transform(*runs.surveys, &ScanSurvey::neighbourCorrelation));
     if (correlation > smoothedCorrelation && settings.of<SmoothRuns>().fwhmMm != 0) {
         executor.note({"Already smoothed?", "if so, smoothing it again blurs the map more than the methods say",
                        fmt::format("the noise of neighbouring voxels correlates by {:.2f}", correlation), true,

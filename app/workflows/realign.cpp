@@ -17,7 +17,7 @@ const Workflow& realignWorkflow() {
         .command = "realign",
         .summary = "Corrects head motion, and writes every scan.",
         .input = runsInput(),
-        .parameters = joined({only(TimeScans::table(), {"tr"}), HeaderOptions::table(),
+        .parameters = joined({only(TimeScans::table(), {"tr"}), headerParameters(),
                               only(EstimateMotion::table(), {"reference"}), ComputeOptions::table()}),
         .load = [](Executor& executor,
                    const Settings& settings) { return loadRuns(executor, settings, TimingUse::PassedOn); },

@@ -45,7 +45,7 @@ const Workflow& thresholdWorkflow() {
                                    .summary = "Thresholds any program's statistic map.",
                                    .input = {.name = "MAP", .help = "A NIfTI or Analyze image."},
                                    .parameters =
-                                       joined({MaskOptions::table(), HeaderOptions::table(), ReadStatistic::table(),
+                                       joined({MaskOptions::table(), headerParameters(), ReadStatistic::table(),
                                                AssumeResels::table(), thresholdParameters(), ComputeOptions::table()}),
                                    .load = loadSingleMap,
                                    .wire = wiring(wireThreshold)};

@@ -95,7 +95,7 @@ TEST(Manifest, FormatVersionOneOpensAndLaterOnesAreNamed) {
     const std::string text =
         R"({"format_version": 1, "command": "group", "inputs": ["a.nii"], "settings": {"seed": 7, "split": null, "contrast": ["c=mean"]}})";
     EXPECT_EQ(parseManifest(text, "/data").settings,
-              settingsOf({"/data/a.nii"}, {{"contrast", "c=mean"}, {"seed", "7"}}, "group"));
+              settingsOf({"/data/a.nii"}, {{"contrast", "c=mean"}, {"seed", "7"}, {"first-levels", "trust"}}, "group"));
     EXPECT_ANY_THROW(parseManifest(R"({"format_version": 3})", "/data"));
     const std::string damaged = R"({"files": [{"path": "a", "relative": "a", "bytes": 1, "crc32": 2e29}], )";
     EXPECT_ANY_THROW(parseManifest(damaged + text.substr(1), "/data"));

@@ -266,7 +266,8 @@ protected:
 TEST_F(Reuse, EveryParameterHasAnEffectRerunsOnlyItsStepsAndEqualsAFreshRun) {
     const auto all = changes();
     for (const Parameter& parameter : parameters()) {
-        if (parameter.section == Section::Compute) continue; // They must have no effect beyond rounding.
+        // These must have no effect beyond rounding, or beyond a refusal.
+        if (parameter.section == Section::Compute || parameter.name == "first-levels") continue;
         SCOPED_TRACE(parameter.name);
         const auto change = std::ranges::find(all, parameter.name, &Change::parameter);
         ASSERT_NE(change, all.end());

@@ -1,12 +1,15 @@
 #include "app/io/table.hpp"
+#include "app/io/wrapped_integers.hpp"
 #include "app/report/scene.hpp"
 #include "app/simulation/simulation.hpp"
+#include "compute/core/error.hpp"
 #include "compute/preprocess/brain_mask.hpp"
 #include "compute/preprocess/smoothing.hpp"
 #include "tests/app/workspace.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <nifti1.h>
 #include <random>
 
 // Each of these is a way in which a subject's map could come out wrong without a word.
@@ -79,10 +82,35 @@ TEST_F(Workspace, WrappedIntegersGiveTheSameMap) {
     const Volumes wrapped = readRun(run).volumes;
     for (Index scan = 0; scan < 60; ++scan)
         scanOf(wrapped, scan) -= 65536 * (scanOf(wrapped, scan) > 32767).cast<float>();
-    write(run, encodeNifti(readHeader(run), wrapped.scans, {.wholeNumbers = true}));
-    const auto found = fresh(settingsOf({run}));
-    EXPECT_TRUE(haveSameMaps(*found, *expected));
-    EXPECT_TRUE(mentions(checksOf(*found), "Wrapped"));
+    for (const bool asIntegers : {true, false}) {
+        write(run, encodeNifti(readHeader(run), wrapped.scans, {.wholeNumbers = asIntegers}));
+        const auto found = fresh(settingsOf({run}));
+        EXPECT_TRUE(haveSameMaps(*found, *expected));
+        EXPECT_TRUE(mentions(checksOf(*found), "Wrapped"));
+    }
+}
+
+TEST(UnsignedIntegers, RingingBelowZeroIsMendedAndAnOverflowIsRefused) {
+    const NiftiHeader header{.dataType = DT_UINT16, .valueBytes = 2};
+    const auto scans = hostBuffer(1, 4000);
+    auto values = Eigen::ArrayXf::Map(scans.data, 4000);
+    values.setLinSpaced(0, 3999);
+    values[7] = 65536 - 9;
+    EXPECT_EQ(unwrapIntegers(header, scans), 1);
+    EXPECT_EQ(values[7], -9);
+    values.setLinSpaced(0, 65534);
+    EXPECT_THROW(unwrapIntegers(header, scans), InputError);
+}
+
+TEST_F(Workspace, ScansThatCouldNotBeRealignedAreCensored) {
+    const auto clean = fresh(settingsOf({writeRun()}));
+    Motion motion = *clean->motion;
+    motion.runs[0][17].converged = false;
+    const Monitor monitor;
+    StepContext context("scans", nullptr, monitor, {});
+    const auto selections = SelectScans{}(context, *clean->inputs, *clean->surveys, motion, *clean->confounds);
+    EXPECT_EQ(selections[0].censored(), std::vector{17});
+    EXPECT_EQ(checksIn(context.facts()).at(0).value, "scan 17: could not be realigned");
 }
 
 TEST_F(Workspace, DefaultsShrinkWithTheHead) {

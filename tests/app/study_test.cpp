@@ -1,6 +1,7 @@
 #include "app/io/table.hpp"
 #include "app/report/first_levels.hpp"
 #include "app/report/manifest.hpp"
+#include "app/study/labels.hpp"
 #include "app/workflows/group.hpp"
 #include "tests/app/workspace.hpp"
 
@@ -60,7 +61,8 @@ TEST_F(Study, TwoGroupsFollowTheirFoldersAndAreNeverHalvedBlindly) {
     const std::string saved =
         R"({"format_version": 1, "command": "group", "inputs": ["all"], "settings": {"test": "two-sample", "mask": ""}})";
     EXPECT_EQ(parseManifest(saved, path("")).settings,
-              with(settingsOf({path("all")}, {}, "group"), {{"test", "two-sample"}, {"split", "5"}}));
+              with(settingsOf({path("all")}, {}, "group"),
+                   {{"test", "two-sample"}, {"split", "5"}, {"first-levels", "trust"}}));
 }
 
 TEST_F(Study, PairsMustMatchByWhateverNamesThem) {
@@ -127,6 +129,39 @@ TEST_F(Study, OnlyCurrentAndLikeFirstLevelsEnterAGroup) {
     EXPECT_TRUE(mentions(refusal(subjects), "desc-preproc_bold.nii has changed"));
 }
 
+TEST_F(Study, AGroupOfLooseMapsIsCheckedToo) {
+    Settings settings = settingsOf({}, {}, "group");
+    for (const int subject : {1, 2, 3, 4}) {
+        const std::string folder = fmt::format("out{}", subject);
+        ASSERT_EQ(cli({"analyze", writeRun(folder + "run", Eigen::Matrix3d::Identity(), subject), "--realign", "off",
+                       "--fwhm", subject > 2 ? "9" : "4", "--out", path(folder)})
+                      .status,
+                  0);
+        settings.inputs.push_back(fileEnding(folder, "tap_stat-effect_statmap.nii.gz"));
+    }
+    const auto refusalWith = [&](const Typed& options) { return refusal([&] { fresh(with(settings, options)); }); };
+    EXPECT_TRUE(mentions(refusalWith({}), "different --fwhm"));
+    EXPECT_EQ(refusalWith({{"first-levels", "trust"}}), "it was accepted");
+    EXPECT_EQ(refusalWith({{"test", "paired"}}), "it was accepted");
+    write("out2run_events.tsv", "onset,duration\n9,20\n");
+    EXPECT_TRUE(mentions(refusalWith({{"test", "paired"}}), "out2run_events.tsv has changed"));
+}
+
+TEST_F(Study, AirIsToldFromTheBrainByItsSpreadEitherWay) {
+    for (const float air : {0.1F, 10.F}) {
+        const Settings settings = groupOf({{"maps", 24}});
+        const Geometry grid = readHeader(settings.inputs[0]).geometry;
+        const Domain outside =
+            Domain::where(grid, [&](int voxel) { return (grid.worldOf(voxel) - grid.centre()).norm() > 12; });
+        for (const std::string& map : settings.inputs) {
+            rewrite(map, [&](const Volumes& one) {
+                for (const int voxel : outside.voxels) one.scans.data[voxel] *= air;
+            });
+        }
+        EXPECT_NEAR(fresh<Analysis>(settings)->mask->domain.size(), 1000 - outside.size(), 10) << air;
+    }
+}
+
 TEST_F(Study, ResultsOfOtherInputsWithTheSameNameAreKept) {
     ASSERT_EQ(cli({"analyze", writeRun("a/scan"), "--out", path("out")}).status, 0);
     const std::string first = readText(path("out/scan_contrast-tap_clusters.tsv"));
@@ -143,6 +178,13 @@ TEST_F(Study, AKillDuringTheRenamesDoesNotLockTheFolder) {
     std::filesystem::rename(path("out/analysis.json"), path("out/.unfinished/analysis.json.part"));
     EXPECT_EQ(cli(command).status, 0);
     EXPECT_TRUE(readManifest(path("out/analysis.json")).changes().empty());
+}
+
+TEST(ShortNames, KeepOnlyTheFoldersThatTellFilesApart) {
+    const std::vector<Path> files{"/home/ada/a/con.nii", "/data/b/con.nii", "/home/ada/mask.nii"};
+    EXPECT_EQ(shortNameOf(files[0], files), "a/con.nii");
+    EXPECT_EQ(shortNameOf(files[2], files), "mask.nii");
+    EXPECT_EQ(shortNameOf("/home/ada/scans/", files), "scans");
 }
 
 TEST_F(Study, OutputsCarryNoFoldersAndNoPersonalFields) {

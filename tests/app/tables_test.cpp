@@ -61,6 +61,7 @@ TEST_F(Workspace, TimingFilesThatMeanSomethingElseAreRefusedWithTheCause) {
                                       {"5 10 1\n35 10 2\n65 10 1\n", "numbers of conditions"},
                                       {"15 1 16\n55 2 16\n95 1 16\n", "durations"},
                                       {"onset,duration\n(TR),(TR)\n5,8\n25,8\n", "in 'tr'"},
+                                      {"onset,duration\n5,6\n20,6\n35,6\n50,6\n", "look like scans"},
                                       {"5 35 65\n", "AFNI"},
                                       {"5:10 35:10\n*\n", "AFNI"},
                                       {"5 35 65 95\n8 38\n9 49\n", "AFNI"},

@@ -85,7 +85,7 @@ TEST_F(Workspace, ACensoredScanAndANanHaveNoEffectOnTheRest) {
     write("sub-01_task-a_bold.nii", encodeNifti(header, run.volumes.scans, {}));
     const auto holed = fresh(settings);
     EXPECT_LT(slotAt(holed->maps[1], {2, 2, 2}), 0);
-    EXPECT_NEAR(holed->mask->domain.size(), clean->mask->domain.size(), 3);
+    EXPECT_EQ(holed->mask->domain.size(), clean->mask->domain.size() - 1);
     EXPECT_NEAR(holed->maps[1].map->z[slotAt(holed->maps[1], activeAt)],
                 clean->maps[1].map->z[slotAt(clean->maps[1], activeAt)], 0.05);
 }
