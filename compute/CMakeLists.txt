@@ -11,6 +11,7 @@ add_layer(space FOLDERS space ABOVE core)
 add_layer(preprocess FOLDERS preprocess ABOVE space)
 add_layer(glm FOLDERS glm ABOVE preprocess)
 add_layer(registration FOLDERS registration ABOVE glm)
+add_layer(anatomy FOLDERS anatomy ABOVE registration)
 add_layer(inference FOLDERS inference ABOVE glm)
 set(core_headers ${PROJECT_BINARY_DIR}/layers/core)
 # At -O2, GCC vectorises only loops whose length it knows.

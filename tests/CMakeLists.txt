@@ -10,7 +10,7 @@ function(add_suite name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
 
-add_suite(compute boldscope_registration boldscope_inference GTest::gtest_main)
+add_suite(compute boldscope_anatomy boldscope_inference GTest::gtest_main)
 target_sources(boldscope-compute-tests PRIVATE compute/every_backend.cpp reference/textbook.cpp)
 
 add_library(boldscope_workspace STATIC app/workspace.cpp)

@@ -3,11 +3,12 @@
 #include "app/bench/measure.hpp"
 #include "app/io/standard_space.hpp"
 #include "app/simulation/simulation.hpp"
+#include "compute/anatomy/template_fit.hpp"
 #include "compute/inference/permutation.hpp"
 #include "compute/preprocess/brain_mask.hpp"
 #include "compute/preprocess/smoothing.hpp"
-#include "compute/registration/coregistration.hpp"
 #include "compute/registration/motion.hpp"
+#include "compute/registration/starts.hpp"
 
 namespace boldscope {
 namespace {
@@ -89,11 +90,19 @@ Workload realignCase(Backend& backend) {
 Workload registerCase(Backend& backend) {
     const Simulation simulation = simulate({{64, 64, 44}, 2, 1, true});
     const Image epi{simulation.run.geometry, simulation.run.scans.readRow(0)};
+    return {[&backend, epi, mask = brainMask(epi), t1 = simulation.t1.value_or(Image{})] {
+        return coregister(backend, epi, mask, t1, {.ignorePolarity = true});
+    }};
+}
+
+/// The brain is Colin 27's, out of place as a scanner would have it, so that the whole search is timed too.
+Workload normaliseCase(Backend& backend) {
     Sources unrecorded;
-    return {[&backend, epi, head = standardHead(unrecorded), mask = brainMask(epi),
-             t1 = simulation.t1.value_or(Image{}), inTemplate = *standardBrainMask(unrecorded)] {
-        coregister(backend, epi, mask, t1, {.ignorePolarity = true});
-        return coregister(backend, *head, inTemplate, t1, {.affine = true});
+    Image brain = *colinBrain(unrecorded);
+    brain.geometry.toWorld =
+        rigidTransform({12, -30, 25}, {10, -4, 5}, Point::Zero()) * Eigen::Scaling(0.92) * brain.geometry.toWorld;
+    return {[&backend, brain, standard = standardBrain(unrecorded), mask = standardBrainMask(unrecorded)] {
+        return fitT1ToTemplate(backend, *standard, *mask, brain, std::nullopt);
     }};
 }
 
@@ -198,7 +207,8 @@ const std::vector<BenchCase>& benchCases() {
         {"smooth", "104×90×72×400, 6 mm on 2 mm voxels", smoothCase},
         {"a-matrix", "128³, three certainty and three gradient volumes", aMatrixCase},
         {"realign", "64×64×36×300, estimate and resample", realignCase},
-        {"register", "run to T1 (rigid) and T1 to template (affine)", registerCase},
+        {"register", "a run to its T1, rigidly", registerCase},
+        {"normalise", "a 1 mm brain to the template, affine and nonlinear", normaliseCase},
         {"boxcar", "1024×1024, all 32 widths written", boxcarCase},
         {"transients", "104×90×72×400, best of 32 widths", transientsCase},
         {"gather", "800 windows of 64×64", gatherCase},

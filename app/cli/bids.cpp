@@ -61,12 +61,19 @@ int runTasks(std::vector<StudyTask> tasks, ExportOptions output, const Settings&
     };
     int failures = 0;
     auto next = readAhead(0);
+    // A T1 is normalised once for all tasks that follow each other with it, since its results are held meanwhile.
+    std::optional<Executor> earlier;
+    std::optional<SubjectT1> subject;
     for (std::size_t index = 0; index < tasks.size(); ++index) {
         next.wait();
         auto current = std::exchange(next, readAhead(index + 1));
         try {
-            Executor executor = current.get();
-            const auto analysis = analyse(executor, {tasks[index].settings}, {interruption()});
+            if (index > 0 && tasks[index].settings.of<ReadT1>() != tasks[index - 1].settings.of<ReadT1>())
+                subject.reset();
+            Executor fresh = current.get();
+            if (earlier) fresh.succeed(*earlier);
+            const auto analysis = analyse(earlier.emplace(std::move(fresh)), {tasks[index].settings}, {interruption()});
+            if (const auto* anatomy = analysis->part<Anatomy>()) subject = anatomy->subject;
             output.folder = tasks[index].folder;
             printWarnings(exportAnalysis(*analysis, output));
             std::filesystem::remove(output.folder / failureName);
@@ -94,13 +101,14 @@ struct BidsArguments {
 };
 
 std::vector<StudyTask> participantTasks(const BidsArguments& arguments, const Settings& common) {
-    const auto units =
-        findStudyUnits(arguments.dataset, {.inMniSpace = common.of<RegisterTemplate>().space == MapSpace::Mni,
-                                           .subjects = arguments.subjects,
-                                           .eventsGiven = !common.of<ReadEvents>().files.empty(),
-                                           .raw = arguments.raw});
-    if (!common.of<RegisterT1>().file.empty() && units.front().subject != units.back().subject)
-        refuse("--anat is one subject's T1; choose that subject with --participant-label");
+    const auto units = findStudyUnits(arguments.dataset, {.inMniSpace = common.of<OutputSpace>().space == MapSpace::Mni,
+                                                          .subjects = arguments.subjects,
+                                                          .eventsGiven = !common.of<ReadEvents>().files.empty(),
+                                                          .raw = arguments.raw});
+    for (const char* option : {"anat", "lesion"}) {
+        if (!parameterNamed(option).read(common).empty() && units.front().subject != units.back().subject)
+            refuse("--{} is one subject's image; choose that subject with --participant-label", option);
+    }
     std::vector<StudyTask> tasks;
     for (const StudyUnit& unit : units) {
         tasks.push_back(
@@ -178,7 +186,7 @@ void addBidsCommand(CLI::App& program) {
     command->callback([=] {
         const bool isGroup = arguments->level == "group";
         Settings defaults;
-        defaults.edit<RegisterTemplate>().space = MapSpace::Mni;
+        defaults.edit<OutputSpace>().space = MapSpace::Mni;
         if (isGroup) defaults.edit<ThresholdOptions>().criterion.method = Method::PermVoxel;
         const Settings common = options.settings(defaults);
         const auto limit = limitThreads(common);

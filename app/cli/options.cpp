@@ -35,7 +35,9 @@ void SettingsOptions::add(CLI::App& command, const Parameter& parameter) {
         .add_option("--" + parameter.name, (*values_)[parameter.name],
                     parameter.help + (byDefault.empty() ? "" : " Default: " + byDefault[0] + "."))
         ->type_name("")
-        ->option_text(parameter.field.choices.empty() ? unit : fmt::to_string(fmt::join(parameter.field.choices, "|")))
+        ->option_text(parameter.field.choices.empty() ? unit
+                                                      : fmt::format("{}{}", fmt::join(parameter.field.choices, "|"),
+                                                                    parameter.mayBeFile() ? "|FILE" : ""))
         ->allow_extra_args(false)
         ->group(sections.at(static_cast<std::size_t>(parameter.section)));
 }

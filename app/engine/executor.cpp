@@ -54,6 +54,12 @@ void Executor::forgetValues() {
     store_->dropSpare({});
 }
 
+void Executor::succeed(Executor& earlier) {
+    earlier.forgetValues();
+    store_->adopt(*earlier.store_);
+    chosen_ = earlier.chosen_;
+}
+
 bool Executor::dropSpareValues() {
     if (!keepsValues_) return false;
     earlierValues_.clear();

@@ -34,6 +34,8 @@ public:
     Shared<Sources> latestSources() const { return record_.sources; }
     /// Drops every value that nothing outside the executor holds, so that the next run computes it again.
     void forgetValues();
+    /// Takes over the back end of an executor that is done, and those of its values that are still held.
+    void succeed(Executor& earlier);
     /// Says whether another plan would wait for the very step that is running now. Only `Monitor::progress` may ask.
     bool wouldWaitForRunningStep(const Plan& plan) const;
 

@@ -15,6 +15,11 @@ Budget Budget::forThisMachine() {
     return {.hostBytes = std::min(mostSpareBytes, availableBytes() / 8), .deviceBytes = mostSpareBytes};
 }
 
+void Store::adopt(Store& other) {
+    other.dropSpare({});
+    entries_.splice(entries_.end(), other.entries_);
+}
+
 std::optional<Store::Item> Store::find(const Key& key, const Backend* backend) {
     for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
         const auto origin = entry->origin.lock();

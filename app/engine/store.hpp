@@ -42,6 +42,8 @@ public:
     void makeRoom() { dropSpare(budget_); }
     /// Drops spare values until the rest fit a stricter budget.
     void dropSpare(Budget budget);
+    /// Takes over the values of another store that are still held.
+    void adopt(Store& other);
     /// Forgets everything.
     void clear() { entries_.clear(); }
 

@@ -101,6 +101,7 @@ NiftiHeader readHeader(Sources& sources, const Path& path, HeaderForm form) {
 
 void readVoxels(Sources& sources, const Path& path, const NiftiHeader& header, Out into, std::span<char> notFinite,
                 const std::function<void(double)>& progress) {
+    assert(arePadded(into));
     struct Piece {
         std::uint8_t* bytes;
         Index volume;
@@ -146,28 +147,32 @@ void readVoxels(Sources& sources, const Path& path, const NiftiHeader& header, O
 Image readImage(Sources& sources, const Path& path, HeaderForm form) {
     const NiftiHeader header = readHeader(sources, path, form);
     if (header.volumes != 1) refuse("{}: has {} volumes where one is expected", path.string(), header.volumes);
-    const auto values = hostBuffer(1, header.geometry.shape.voxels());
-    std::vector<char> notFinite(values.columns);
-    readVoxels(sources, path, header, values, notFinite);
-    return {header.geometry, values.readRow(0)};
+    const Index voxels = header.geometry.shape.voxels();
+    requireMemory(voxels * Index{sizeof(float)});
+    Image image{header.geometry, std::vector<float>(roundUp(voxels, rowPadding))};
+    std::vector<char> notFinite(voxels);
+    readVoxels(sources, path, header, {image.values.data(), 1, voxels, std::ssize(image.values)}, notFinite);
+    image.values.resize(voxels);
+    return image;
 }
 
-std::string encodeVoxels(In volumes, const NiftiContent& content) {
-    std::string bytes;
-    const auto appendAs = [&]<class Stored>(Stored) {
-        bytes.resize(volumes.rows * volumes.columns * sizeof(Stored));
-        auto* next = reinterpret_cast<Stored*>(bytes.data());
+std::string encodeVoxels(In volumes, const NiftiContent& content, std::string before) {
+    const auto appendAs = [&]<class Stored>(Stored, const auto& convert) {
+        const std::size_t start = before.size();
+        before.resize(start + volumes.rows * volumes.columns * sizeof(Stored));
+        auto* next = reinterpret_cast<Stored*>(before.data() + start);
         for (Index volume = 0; volume < volumes.rows; ++volume)
-            next = std::copy_n(volumes.row(volume), volumes.columns, next);
+            next = std::ranges::transform(rowOf(volumes, volume), next, convert).out;
     };
-    if (content.isMask) appendAs(bool{});
-    else if (content.wholeNumbers) appendAs(std::int16_t{});
-    else appendAs(float{});
-    return bytes;
+    if (content.isMask) appendAs(bool{}, std::identity());
+    else if (content.isShare) appendAs(std::uint8_t{}, [](float share) { return stepsOfShare * share + 0.5F; });
+    else if (content.wholeNumbers) appendAs(std::int16_t{}, std::identity());
+    else appendAs(float{}, std::identity());
+    return before;
 }
 
 std::string encodeNifti(const NiftiHeader& like, In volumes, const NiftiContent& content) {
-    return encodeNiftiHeader(like, volumes.rows, content) + encodeVoxels(volumes, content);
+    return encodeVoxels(volumes, content, encodeNiftiHeader(like, volumes.rows, content));
 }
 
 std::string encodeNifti(const NiftiHeader& like, const std::vector<float>& volume, const NiftiContent& content) {

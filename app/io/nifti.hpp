@@ -30,8 +30,8 @@ void readVoxels(Sources& sources, const Path& path, const NiftiHeader& header, O
 /// Reads a file of one volume, with 0 for what is not finite. Throws an InputError if it has several.
 Image readImage(Sources& sources, const Path& path, HeaderForm form = HeaderForm::Auto);
 
-/// Returns the bytes that follow the header in a file.
-std::string encodeVoxels(In volumes, const NiftiContent& content);
+/// Returns the bytes that follow the header in a file, appended to those `before` them.
+std::string encodeVoxels(In volumes, const NiftiContent& content, std::string before = {});
 /// Returns the bytes of an uncompressed file, with a volume for each row, on the grid of `like`.
 std::string encodeNifti(const NiftiHeader& like, In volumes, const NiftiContent& content);
 /// Does the same for one volume.

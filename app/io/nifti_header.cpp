@@ -206,12 +206,14 @@ std::string encodeNiftiHeader(const NiftiHeader& like, Index volumes, const Nift
     nifti_1_header raw{};
     raw.sizeof_hdr = sizeof raw;
     const Shape shape = like.geometry.shape;
-    const std::array<Index, 8> size{volumes > 1 ? 4 : 3, shape.x, shape.y, shape.z, volumes, 1, 1, 1};
+    std::array<Index, 8> size{volumes > 1 ? 4 : 3, shape.x, shape.y, shape.z, volumes, 1, 1, 1};
+    if (content.isVectors) size = {5, shape.x, shape.y, shape.z, 1, volumes, 1, 1};
+    const bool inBytes = content.isMask || content.isShare;
     std::ranges::transform(size, raw.dim, [](Index count) { return static_cast<short>(count); });
-    raw.datatype = static_cast<short>(content.isMask ? DT_UINT8 : (content.wholeNumbers ? DT_INT16 : DT_FLOAT32));
-    raw.bitpix = static_cast<short>(content.isMask ? 8 : (content.wholeNumbers ? 16 : 32));
+    raw.datatype = static_cast<short>(inBytes ? DT_UINT8 : (content.wholeNumbers ? DT_INT16 : DT_FLOAT32));
+    raw.bitpix = static_cast<short>(inBytes ? 8 : (content.wholeNumbers ? 16 : 32));
     raw.vox_offset = sizeof raw + 4;
-    raw.scl_slope = 1;
+    raw.scl_slope = content.isShare ? 1 / stepsOfShare : 1;
     raw.xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_SEC;
     raw.pixdim[4] = volumes > 1 ? static_cast<float>(like.trSeconds) : 0;
     raw.dim_info = static_cast<char>(FPS_INTO_DIM_INFO(0, 0, like.sliceAxis + 1));
@@ -221,6 +223,7 @@ std::string encodeNiftiHeader(const NiftiHeader& like, Index volumes, const Nift
     }
     writeForms(like, raw);
     if (content.isP) raw.intent_code = NIFTI_INTENT_PVAL;
+    if (content.isVectors) raw.intent_code = NIFTI_INTENT_VECTOR;
     if (content.isLabels) raw.intent_code = NIFTI_INTENT_LABEL;
     if (content.distribution) {
         const auto [kind, dof, effectDof] = *content.distribution;

@@ -60,6 +60,9 @@ Index niftiHeaderBytes(std::span<const std::uint8_t> start);
 /// Interprets a header. Throws an InputError if it is damaged, is past a limit, or describes no plain real numbers.
 NiftiHeader parseNiftiHeader(std::span<const std::uint8_t> bytes, HeaderForm form);
 
+/// A share is stored as this many steps.
+constexpr float stepsOfShare = 255;
+
 /// Says what a written image holds, from which its type and intent follow.
 struct NiftiContent {
     std::string description;
@@ -68,6 +71,8 @@ struct NiftiContent {
     bool isLabels = false;
     bool isMask = false;
     bool wholeNumbers = false; ///< If so, they are stored in 16 bits, as scanners do.
+    bool isShare = false;      ///< If so, the values lie from 0 to 1, and are stored in 8 bits.
+    bool isVectors = false;    ///< If so, the volumes are the components of a vector at each voxel.
 };
 
 /// Returns a NIfTI-1 header, up to the first voxel, for `volumes` volumes on the grid of `like`.

@@ -43,8 +43,8 @@ OutputFolder::~OutputFolder() {
 
 Path OutputFolder::stagedPath(const std::string& name) const { return staging_ / (name + ".part"); }
 
-void OutputFolder::add(const std::string& name, std::string_view bytes) {
-    add(name, 1, [&](std::size_t) { return std::string(bytes); });
+void OutputFolder::add(const std::string& name, std::string bytes) {
+    add(name, 1, [&](std::size_t) { return std::move(bytes); });
 }
 
 void OutputFolder::add(const std::string& name, std::size_t pieces,

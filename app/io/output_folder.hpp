@@ -35,7 +35,7 @@ public:
     /// Returns where the manifest of an analysis is kept that was killed while it revealed its files.
     Path interruptedManifest() const { return folder_ / ".interrupted.json"; }
     /// Adds a file, from any thread. One whose name ends in .gz is compressed.
-    void add(const std::string& name, std::string_view bytes);
+    void add(const std::string& name, std::string bytes);
     /// Does the same for a file too large to build in memory, whose parts `piece` gives in turn.
     void add(const std::string& name, std::size_t pieces, const std::function<std::string(std::size_t)>& piece);
     /// Returns the files so far.

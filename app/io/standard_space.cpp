@@ -1,21 +1,13 @@
 #include "app/io/standard_space.hpp"
 
 #include "app/engine/source_file.hpp"
-#include "app/io/neighbours.hpp"
+#include "app/io/installed_data.hpp"
 #include "app/io/nifti.hpp"
-#include "compute/core/error.hpp"
 #include "compute/preprocess/brain_mask.hpp"
 
+#include <fmt/core.h>
+
 namespace boldscope {
-namespace {
-
-Path templateFile(const char* name) {
-    Path path = Path(BOLDSCOPE_TEMPLATE_FOLDER) / name;
-    if (!std::filesystem::exists(path)) refuse("{} is missing; install the package mricron-data", path.string());
-    return path;
-}
-
-} // namespace
 
 Image readStandardImage(Sources& sources, const Path& path, HeaderForm form) {
     Image image = readImage(sources, path, form);
@@ -23,19 +15,28 @@ Image readStandardImage(Sources& sources, const Path& path, HeaderForm form) {
     return image;
 }
 
-Shared<Image> standardHead(Sources& sources) {
-    static InstalledFile<Image> file;
-    return file.get(sources, [](Sources& own) { return readStandardImage(own, templateFile("ch2.nii.gz")); });
+Path standardFile(const std::string& ending) {
+    return installedFile(fmt::format("tpl-{}_{}.nii.gz", standardLabel, ending));
 }
 
 Shared<Image> standardBrain(Sources& sources) {
     static InstalledFile<Image> file;
-    return file.get(sources, [](Sources& own) { return readStandardImage(own, templateFile("ch2bet.nii.gz")); });
+    return file.get(sources, [](Sources& own) { return readStandardImage(own, standardFile("desc-brain_T1w")); });
 }
 
 Shared<Domain> standardBrainMask(Sources& sources) {
     static InstalledFile<Domain> file;
     return file.get(sources, [](Sources& own) { return templateMask(*standardBrain(own), standardSpacingMm); });
+}
+
+Shared<Image> colinHead(Sources& sources) {
+    static InstalledFile<Image> file;
+    return file.get(sources, [](Sources& own) { return readStandardImage(own, mricronFile("ch2.nii.gz")); });
+}
+
+Shared<Image> colinBrain(Sources& sources) {
+    static InstalledFile<Image> file;
+    return file.get(sources, [](Sources& own) { return readStandardImage(own, mricronFile("ch2bet.nii.gz")); });
 }
 
 Domain templateMask(const Image& brain, double spacingMm) {
@@ -50,50 +51,6 @@ Domain templateMask(const Image& brain, double spacingMm) {
     std::ranges::transform(sampled.values, inside.begin(), [](float value) { return value > 0; });
     inside = dilated(dilated(inside, grid.shape), grid.shape);
     return Domain::where(grid, [&](int voxel) { return inside[voxel] != 0; });
-}
-
-Atlas::Atlas(Sources& sources, const Path& path) : labels_(readStandardImage(sources, path)) {
-    for (const char* ending : {".nii.txt", ".txt", ".tsv"}) {
-        const auto list = findBeside(sources, path, stemOf(path) + ending);
-        if (!list) continue;
-        const std::string text = withSubject(*list, [&] { return readText(sources, *list); });
-        for (const std::string& line : splitList(text, "\r\n")) {
-            const auto words = splitList(line, line.find('\t') == std::string::npos ? " ," : "\t");
-            if (const auto number = words.size() > 1 ? parseNumber(words[0]) : std::nullopt)
-                names_.emplace(static_cast<int>(*number), words[1]);
-        }
-    }
-}
-
-Shared<Atlas> Atlas::standard(Sources& sources) {
-    static InstalledFile<Atlas> file;
-    return file.get(sources, [](Sources& own) { return Atlas(own, templateFile("aal.nii.gz")); });
-}
-
-std::string Atlas::regionAt(const Position& position) const {
-    if (!position.space.isMni()) throw SpaceMismatch(position.space, labels_.geometry.space);
-    constexpr double reachMm = 4.01;
-    const Point& world = position.millimetres;
-    const Transform toVoxels = labels_.geometry.toWorld.inverse();
-    int label = 0;
-    double nearest = reachMm;
-    for (int i = 0; i < 125; ++i) {
-        const Point offset = 2 * Eigen::Vector3i(i % 5 - 2, i / 5 % 5 - 2, i / 25 - 2).cast<double>();
-        const Index voxel = labels_.geometry.nearest(toVoxels * (world + offset));
-        if (voxel < 0 || labels_.values[voxel] == 0 || offset.norm() >= nearest) continue;
-        nearest = offset.norm();
-        label = static_cast<int>(std::lround(labels_.values[voxel]));
-    }
-    if (label == 0) return {};
-    return names_.contains(label) ? names_.at(label) : fmt::format("label {}", label);
-}
-
-std::vector<int> Atlas::labelsNamed(const std::string& start) const {
-    std::vector<int> found;
-    for (const auto& [label, name] : names_) {
-        if (name.starts_with(start)) found.push_back(label);
-    }
-    return found;
 }
 
 } // namespace boldscope

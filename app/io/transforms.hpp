@@ -1,6 +1,7 @@
 #pragma once
 
-#include "compute/space/geometry.hpp"
+#include "app/io/nifti_header.hpp"
+#include "compute/space/mapping.hpp"
 
 #include <string>
 #include <vector>
@@ -10,7 +11,12 @@ namespace boldscope {
 /// Returns a table with a header, and the 3×4 matrix of each transform by rows.
 std::string formatTransforms(const std::vector<Transform>& transforms);
 
-/// Returns an ITK transform file, which ANTs reads. `toSource` leads from an image's new points to its old ones.
-std::string formatItkTransform(const Transform& toSource);
+/// Returns the ITK transform file with which ANTs brings the image of the header `source` onto the grid of `target`.
+/// `toSource` leads from the space of the second to that of the first, and must be affine.
+std::string formatItkTransform(const NiftiHeader& target, const Mapping& toSource, const NiftiHeader& source);
+
+/// Does the same for any mapping, as the bytes of a NIfTI displacement field on a `grid` in the space of `target`.
+std::string encodeItkField(const NiftiHeader& target, const Geometry& grid, const Mapping& toSource,
+                           const NiftiHeader& source);
 
 } // namespace boldscope

@@ -5,6 +5,7 @@
 #include "app/io/output_folder.hpp"
 #include "app/io/table.hpp"
 #include "app/io/transforms.hpp"
+#include "app/report/anatomy_files.hpp"
 #include "app/report/html.hpp"
 #include "app/report/manifest.hpp"
 #include "app/report/tables.hpp"
@@ -65,8 +66,8 @@ public:
         for (std::size_t index = 0; index < labels.size(); ++index) {
             const ThresholdedMap& result = analysis_.maps[index];
             std::string stem = stem_;
-            if (result.isNormalised())
-                stem = BidsName(stem).without({"space", "res"}).text() + "_space-" + templateSpaceLabel;
+            if (const auto* anatomy = analysis_.part<Anatomy>(); result.isNormalised() && anatomy->standard)
+                stem = BidsName(stem).without({"space", "res"}).text() + "_space-" + (*anatomy->standard)->label;
             const Space& space = result.domain->geometry.space;
             if (std::exchange(spaceOfMask, space) != space)
                 image(stem + "_mask", result, std::vector<float>(result.domain->size(), 1),
@@ -105,18 +106,9 @@ public:
         }
     }
 
-    void add(const Anatomy& anatomy) {
-        if (anatomy.checks().empty()) return;
-        const Image& mean = *analysis_.mask->mean;
-        const auto transform = [&](const std::string& to, const Mapping& toRun) {
-            text(fmt::format("{}_from-boldref_to-{}_mode-image_xfm.txt", stem_, to),
-                 [affine = toRun.affine(toRun.from(), mean.geometry.space)] { return formatItkTransform(affine); });
-        };
-        if (anatomy.t1) transform("T1w", (*anatomy.t1)->t1ToRun);
-        if (anatomy.standard) transform(templateSpaceLabel, (*anatomy.standard)->templateToRun);
-        text(stem_ + "_boldref" + extension(), [this, &mean] {
-            return encodeNifti(analysis_.part<PreparedRuns>()->motion->grid, mean.values, {.description = "mean"});
-        });
+    void add(const Anatomy& /*anatomy*/) {
+        for (const PendingFile& file : anatomyFilesOf(analysis_))
+            text(file.name + (file.isImage ? extension() : ""), file.make);
     }
 
     template <class... Parts> void addParts() {

@@ -133,10 +133,11 @@ std::string designSection(const Design& design) {
 
 std::string registrationSection(const Anatomy& anatomy) {
     std::string html;
-    for (const RegistrationCheck* check : anatomy.checks()) {
-        const Scene scene = sceneOf(*check);
-        html += element("h2", check->title) +
-                element("p", fmt::format("Contours over the target. Phase agreement {:.2f}.", check->agreement)) +
+    for (const RegistrationCheck& check : anatomy.checks) {
+        const Scene scene = sceneOf(check);
+        html += element("h2", titleOf(check.link)) +
+                element("p", fmt::format("The first image, under the {}contours of the second: {}.",
+                                         check.whiteMatter.image ? "white-matter " : "", figuresOf(check.match))) +
                 lightboxTag(scene, 2, 4) + lightboxTag(scene, 0, 4);
     }
     return html;

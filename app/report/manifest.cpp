@@ -79,8 +79,9 @@ std::vector<std::string> outdatedSinceVersion1(const Settings& settings) {
     if (workflow.has("noise") && settings.of<NoiseOptions>().order.value_or(2) > 1)
         methods.emplace_back(
             "a noise model whose p-values were too liberal; it is refitted with the new one, so z is lower");
-    if (workflow.has("space") && settings.of<RegisterTemplate>().space == MapSpace::Mni)
-        methods.emplace_back("variances that were too large in MNI space; it is refitted with the right ones");
+    if (workflow.has("space") && settings.of<OutputSpace>().space == MapSpace::Mni)
+        methods.emplace_back("an affine fit to Colin 27 and variances that were too large in MNI space; it is refitted "
+                             "with a nonlinear one to ICBM 152 and the right variances");
     const auto& group = settings.of<DesignGroup>();
     if (workflow.has("variances") && (group.test == GroupTest::TwoSample || !group.covariates.empty() ||
                                       !settings.of<GivenDesigns>().files.empty())) {

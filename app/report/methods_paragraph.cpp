@@ -100,14 +100,27 @@ std::string modelOfGroup(const GroupAnalysis& group) {
     return text;
 }
 
-std::string registrationsOf(const Anatomy& anatomy, const RegisterTemplate& options) {
+std::string registrationsOf(const Anatomy& anatomy, const OutputSpace& options) {
     std::string text;
     if (anatomy.goodT1() != nullptr)
         text += "The mean image was registered rigidly to the subject's T1 by local phase, ignoring polarity. ";
+    const std::string name = anatomy.standard ? (*anatomy.standard)->label : "";
+    const std::string standard = name == standardLabel ? "the ICBM 152 2009a symmetric template (Fonov et al. 2011)"
+                                                       : fmt::format("a template in {} space", name);
+    if (anatomy.subject && anatomy.subject->tissues) {
+        text += fmt::format(
+            "The T1's brain was extracted, and registered to {}, affinely and then by a diffeomorphic warp that "
+            "maximised local correlation on grids of 4, 2 and 1 mm{}. ",
+            standard, anatomy.subject->lesion ? ", with the lesion left out" : "");
+    } else if (anatomy.inTemplate) {
+        text += fmt::format("The mean image was registered to {}, affinely and then by a coarse diffeomorphic warp. ",
+                            standard);
+    }
     if (anatomy.normalisation) {
-        text += fmt::format("Effects were resampled to {} in MNI space at {} mm through an affine registration, and "
-                            "their variances follow from the residuals resampled likewise. ",
-                            options.file.empty() ? "the Colin 27 template" : "a template", options.spacingMm);
+        text += fmt::format(
+            "Effects were resampled to the template at {} mm, and their variances follow from the residuals "
+            "resampled likewise. ",
+            options.spacingMm);
     }
     return text;
 }
@@ -136,7 +149,7 @@ std::string methodsParagraph(const Analysis& analysis) {
     }
     if (const auto* group = analysis.part<GroupAnalysis>()) text += modelOfGroup(*group);
     if (const auto* anatomy = analysis.part<Anatomy>())
-        text += registrationsOf(*anatomy, analysis.settings.of<RegisterTemplate>());
+        text += registrationsOf(*anatomy, analysis.settings.of<OutputSpace>());
     for (const ThresholdedMap& map : analysis.maps) {
         if (!map.isTransients()) continue;
         text += fmt::format("Transients were sought with boxcars of 1 to {} scans, each scaled by the voxel's noise. ",
@@ -149,6 +162,7 @@ std::vector<std::string> referencesIn(const std::string& paragraph) {
     static const std::map<std::string, std::string> papers{
         {"Benjamini and Hochberg 1995", "Controlling the false discovery rate. J R Stat Soc B 57:289"},
         {"Eklund, Andersson and Knutsson 2010", "Phase based volume registration using CUDA. ICASSP, 658"},
+        {"Fonov et al. 2011", "Unbiased average age-appropriate atlases for pediatric studies. NeuroImage 54:313"},
         {"Power et al. 2012", "Spurious but systematic correlations in functional connectivity MRI networks arise from "
                               "subject motion. NeuroImage 59:2142"},
         {"Satterthwaite 1946",

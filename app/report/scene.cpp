@@ -14,25 +14,61 @@ std::vector<float> nonZeroSample(const std::vector<float>& values, std::size_t c
     return sample;
 }
 
-/// Makes a layer with a range that suits the brain, and not the brighter fat around it.
-Layer anatomyLayer(std::string name, Shared<Image> image, const Domain& brain) {
-    const Transform toVoxels = image->geometry.toWorld.inverse();
-    std::vector<float> sample;
-    for (Index slot = 0; slot < brain.size(); slot += (brain.size() / 3000) | 1) {
-        const Index voxel = image->geometry.nearest(toVoxels * brain.geometry.worldOf(brain.voxels[slot]));
-        if (voxel >= 0) sample.push_back(image->values[voxel]);
+/// Makes a layer with a range that suits what lies in the middle of a box, and not the brighter fat around the brain.
+Layer anatomyLayer(std::string name, const PlacedImage& placed, const Eigen::AlignedBox3d& brain) {
+    constexpr int samplesPerAxis = 14;
+    constexpr double middleShare = 0.55;
+    Layer layer{.name = std::move(name), .image = placed.image, .fromScene = placed.fromScene};
+    const Route toVoxels = layer.toVoxels(placed.fromScene.from());
+    const Geometry cube{{samplesPerAxis, samplesPerAxis, samplesPerAxis}};
+    std::vector<float> sample{0};
+    for (Index i = 0; i < cube.shape.voxels(); ++i) {
+        const Point offset =
+            middleShare / samplesPerAxis * (cube.worldOf(i) - cube.centre()).cwiseProduct(brain.sizes());
+        const Index voxel = placed.image->geometry.nearest(toVoxels(brain.center() + offset));
+        if (voxel >= 0) sample.push_back(placed.image->values[voxel]);
     }
-    return {std::move(name), std::move(image), "grey", 0, std::max(1.3F * quantile(sample, 0.95), 1e-6F)};
+    layer.high = std::max(1.25F * quantile(sample, 0.97), 1e-6F);
+    return layer;
+}
+
+/// Makes a layer of how much larger each part of the subject's brain is than its size as a whole would make it.
+Layer jacobianLayer(const Warp& warp, const Domain& brain) {
+    constexpr float mostDoublings = 2;
+    std::vector<float> doublings(brain.size());
+    parallelFor(brain.size(), [&](Index slot) {
+        const double volume = warp.jacobianAt(brain.geometry.worldOf(brain.voxels[slot]));
+        doublings[slot] = std::max(static_cast<float>(std::log2(std::max(volume, 0.01))), 0.01F - mostDoublings);
+    });
+    return {.name = "Jacobian, log2",
+            .image = std::make_shared<const Image>(brain.unpack(doublings)),
+            .colours = "diverging",
+            .low = -mostDoublings,
+            .high = mostDoublings};
 }
 
 /// Returns the template, the T1 or the mean image, whichever suits a map in this space.
-std::pair<const char*, Shared<Image>> underlayOf(const Analysis& analysis, const ThresholdedMap& result,
-                                                 Sources& sources) {
+std::pair<const char*, PlacedImage> underlayOf(const Analysis& analysis, const ThresholdedMap& result,
+                                               Sources& sources) {
     const auto* anatomy = analysis.part<Anatomy>();
-    if (result.isNormalised() && anatomy->standard) return {"Template", (*anatomy->standard)->check.target};
-    if (result.domain->geometry.space.isMni()) return {"Template", standardHead(sources)};
-    if (anatomy != nullptr && anatomy->goodT1() != nullptr) return {"T1", anatomy->goodT1()->check.target};
-    return {analysis.mask->tsnr ? "Mean image" : "Mask", analysis.mask->mean};
+    const Space& space = result.domain->geometry.space;
+    if (result.isNormalised() && anatomy->standard) return {"Template", {(*anatomy->standard)->brain, Mapping(space)}};
+    if (space.isMni()) return {"Template", {standardBrain(sources), Mapping::byHeaders(space, Space::standard())}};
+    if (anatomy != nullptr && anatomy->subject && anatomy->goodT1() != nullptr)
+        return {"T1", {anatomy->subject->image(), anatomy->goodT1()->t1ToRun.inverse()}};
+    return {analysis.mask->tsnr ? "Mean image" : "Mask", {analysis.mask->mean, Mapping(space)}};
+}
+
+/// Returns what else than the template a normalised map can be shown on.
+std::vector<Layer> ownUnderlays(const Analysis& analysis, const ThresholdedMap& result, const Domain& brain) {
+    const auto* anatomy = analysis.part<Anatomy>();
+    if (!result.isNormalised()) return {};
+    std::vector layers{anatomyLayer("Mean image", {analysis.mask->mean, result.toData}, brain.bounds())};
+    if (const auto& subject = anatomy->subject) {
+        layers.push_back(anatomyLayer("Subject's T1", {subject->image(), subject->fromTemplate()}, brain.bounds()));
+        layers.push_back(jacobianLayer(*subject->fit->warp, brain));
+    }
+    return layers;
 }
 
 Shared<DrawnDomain> drawn(const Shared<Domain>& domain, const Shared<DrawnDomain>& known) {
@@ -55,23 +91,24 @@ void Layer::placeWith(const Analysis& analysis, const ThresholdedMap& map) {
     const auto* anatomy = analysis.part<Anatomy>();
     const T1Registration* t1 = anatomy != nullptr ? anatomy->goodT1() : nullptr;
     const Geometry& runs = analysis.mask->domain.geometry;
-    const ImageHome home = homeOf(image->geometry, runs, t1 != nullptr ? &t1->t1->geometry : nullptr);
-    const bool inTemplate = anatomy != nullptr && anatomy->standard && (*anatomy->standard)->check.good;
+    const ImageHome home = homeOf(image->geometry, runs,
+                                  t1 != nullptr && anatomy->subject ? &anatomy->subject->t1->image.geometry : nullptr);
+    const bool inTemplate = anatomy != nullptr && anatomy->inTemplate;
     // Templates often lack MNI's code, so beside normalised maps only an image with a scanner's is taken for the runs'.
     const bool isOfRuns = image->geometry.sameGrid(runs) || image->geometry.space.code == WorldCode::Scanner;
     Mapping mapping = isOfRuns ? map.toData : Mapping(map.toData.from());
     if (home == ImageHome::T1) mapping = map.toData.then(t1->t1ToRun.inverse());
     if (home == ImageHome::Template && inTemplate)
-        mapping = map.toData.then((*anatomy->standard)->templateToRun.inverse());
+        mapping = map.isNormalised() ? Mapping(map.toData.from()) : (*anatomy->inTemplate)->templateToRun.inverse();
     isElsewhere = home == ImageHome::Template && !inTemplate && runs.space.code == WorldCode::Scanner;
     fromScene = mapping.then(Mapping::byHeaders(mapping.to(), image->geometry.space));
 }
 
-Transform Layer::toVoxels(const Space& scene) const {
+Route Layer::toVoxels(const Space& scene) const {
     const Space& own = image->geometry.space;
     const bool headerDecides = !file.empty() || (scene.isMni() && own.isMni());
     const Mapping mapping = fromScene.value_or(headerDecides ? Mapping::byHeaders(scene, own) : Mapping(scene));
-    return image->geometry.toWorld.inverse() * mapping.affine(scene, own);
+    return mapping.route(scene, own).then(image->geometry.toWorld.inverse());
 }
 
 Overlay::Overlay(const ThresholdedMap& result, Shared<DrawnDomain> drawn)
@@ -139,23 +176,33 @@ Scene sceneOf(const Analysis& analysis, const ThresholdedMap& result, const Scen
     const Domain& brain = *outline->domain;
     constexpr double smallestBrainMm3 = 300e3;
     const bool isBrain = static_cast<double>(brain.size()) * brain.geometry.voxelVolume() > smallestBrainMm3;
-    const auto [name, image] = underlayOf(analysis, result, unrecorded);
-    std::vector<Layer> layers = earlier.layers;
-    if (outline != earlier.outline || layers[0].image != image)
-        layers = {image == analysis.mask->mean ? Layer::of(name, image) : anatomyLayer(name, image, brain)};
-    return {.layers = std::move(layers),
+    const auto [name, placed] = underlayOf(analysis, result, unrecorded);
+    std::vector<Layer> underlays = earlier.underlays;
+    if (analysed != (earlier.overlay ? earlier.overlay->analysed : nullptr) || underlays[0].image != placed.image) {
+        underlays = {placed.image == analysis.mask->mean
+                         ? Layer::of(name, placed.image)
+                         : anatomyLayer(name, placed, isBrain ? outline->bounds : brain.geometry.bounds())};
+        underlays.append_range(ownUnderlays(analysis, result, brain));
+    }
+    // The same T1 may have been registered anew.
+    underlays[0].fromScene = placed.fromScene;
+    return {.layers = {underlays[0]},
+            .underlays = underlays,
             .overlay = std::make_shared<const Overlay>(result, analysed),
             .outline = outline,
             .brain = isBrain ? outline->bounds : brain.geometry.bounds(),
             .space = space};
 }
 
-Scene sceneOf(const RegistrationCheck& check) {
-    Scene scene{.layers = {Layer::of("Target", check.target), Layer::of("Contours", check.moved, "warm")},
-                .brain = check.brain,
-                .space = check.target->geometry.space};
-    scene.layers[1].contours = true;
-    return scene;
+Scene sceneOf(const RegistrationCheck& check, bool showsTarget) {
+    Layer lines = anatomyLayer("Contours", check.target, check.brain);
+    lines.contours = {0.25F, 0.6F};
+    if (const PlacedImage& white = check.whiteMatter; white.image)
+        lines = {.name = "White matter", .image = white.image, .contours = {0.5F}, .fromScene = white.fromScene};
+    lines.colours = "warm";
+    return {.layers = {anatomyLayer("Image", showsTarget ? check.target : check.moved, check.brain), lines},
+            .brain = check.brain,
+            .space = check.moved.fromScene.from()};
 }
 
 } // namespace boldscope

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/report/picture.hpp"
-#include "app/steps/register_t1.hpp"
+#include "app/steps/registration_check.hpp"
 #include "app/workflows/analysis.hpp"
 
 // What a picture of a brain shows, in a form that the window and the report both draw.
@@ -16,8 +16,9 @@ struct Layer {
     float high = 1;
     float opacity = 1;
     bool visible = true;
-    bool contours = false; ///< If so, only the lines are drawn where it crosses two levels.
-    std::string file;      ///< It is empty for a layer that the analysis made.
+    /// If it has any, only the lines are drawn where it crosses these shares of its range.
+    std::vector<float> contours;
+    std::string file; ///< It is empty for a layer that the analysis made.
     /// It leads from the scene's space to the image's. It is needed unless they are the same, both are MNI, or the
     /// layer is a file of the user's, which is shown where its header puts it.
     std::optional<Mapping> fromScene;
@@ -27,8 +28,8 @@ struct Layer {
     static Layer of(std::string name, Shared<Image> image, std::string colours = "grey");
     /// Has one of the user's files follow a map through the analysis's registrations, if it lies in another space.
     void placeWith(const Analysis& analysis, const ThresholdedMap& map);
-    /// Returns the transform from a scene's millimetres to the image's voxels. Throws a SpaceMismatch if it has no way.
-    Transform toVoxels(const Space& scene) const;
+    /// Returns the route from a scene's millimetres to the image's voxels. Throws a SpaceMismatch if it has no way.
+    Route toVoxels(const Space& scene) const;
 };
 
 /// The user's choices of how a map is drawn.
@@ -105,6 +106,8 @@ struct Overlay {
 /// Layers and a map in one space.
 struct Scene {
     std::vector<Layer> layers; ///< The bottom one comes first.
+    /// These are the layers that the analysis offers as the bottom one. The first is the default.
+    std::vector<Layer> underlays;
     Shared<Overlay> overlay;
     OverlayStyle style;
     Shared<DrawnDomain> outline; ///< This is the brain that the 3-D view and the glass brain draw.
@@ -117,7 +120,8 @@ struct Scene {
 /// Returns one of an analysis's maps over the underlay that suits it. What an `earlier` scene from this function has of
 /// the same domains and images is taken over.
 Scene sceneOf(const Analysis& analysis, const ThresholdedMap& result, const Scene& earlier = {});
-/// Returns the contours of a registration's moved image over its target.
-Scene sceneOf(const RegistrationCheck& check);
+/// Returns a registration's moved image under the contours of its target: those of white matter, where they are known.
+/// With `showsTarget` the target itself lies under them, so that changing between the two shows what moves.
+Scene sceneOf(const RegistrationCheck& check, bool showsTarget = false);
 
 } // namespace boldscope

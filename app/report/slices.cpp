@@ -8,11 +8,14 @@ namespace boldscope {
 namespace {
 
 /// Calls `visit(x, y, point in the grid's voxels)` for each pixel.
-template <class Visit> void forPixels(const Plane& plane, const Transform& toVoxels, const Visit& visit) {
-    const Point step = toVoxels.linear() * plane.right;
+template <class Visit> void forPixels(const Plane& plane, const Route& toVoxels, const Visit& visit) {
+    const Transform straight = toVoxels.affinePart();
+    const Point step = straight.linear() * plane.right;
     parallelFor(plane.height, [&](Index y) {
-        Point point = toVoxels * plane.worldAt(0.5, static_cast<double>(y) + 0.5);
-        for (Index x = 0; x < plane.width; ++x, point += step) visit(x, y, point);
+        const Point start = plane.worldAt(0.5, static_cast<double>(y) + 0.5);
+        Point point = straight * start;
+        for (Index x = 0; x < plane.width; ++x, point += step)
+            visit(x, y, toVoxels.isAffine() ? point : toVoxels(start + static_cast<double>(x) * plane.right));
     });
 }
 
@@ -28,18 +31,20 @@ void outline(Picture& picture, const std::vector<char>& classes, const std::func
 void drawLayer(Picture& picture, const Layer& layer, const Space& space, const Plane& plane, bool isBase) {
     const ColourMap& colours = ColourMap::named(layer.colours);
     const float scale = 1 / (layer.high - layer.low);
-    std::vector<char> bands(layer.contours ? picture.pixels.size() : 0);
+    std::vector<char> bands(!layer.contours.empty() ? picture.pixels.size() : 0);
     forPixels(plane, layer.toVoxels(space), [&](Index x, Index y, const Point& point) {
-        const Index voxel = isBase || layer.contours ? 0 : layer.image->geometry.nearest(point);
+        const Index voxel = isBase || !bands.empty() ? 0 : layer.image->geometry.nearest(point);
         if (voxel < 0) return;
-        const bool interpolate = isBase || layer.contours || layer.colours == "grey";
+        const bool interpolate = isBase || !bands.empty() || layer.colours == "grey";
         const float value = interpolate ? layer.image->sample(point) : layer.image->values[voxel];
         const float share = (value - layer.low) * scale;
         if (!(share > 0) || value == 0) return;
-        if (layer.contours) bands[y * plane.width + x] = static_cast<char>(int{share > 0.25F} + int{share > 0.6F});
+        if (!bands.empty())
+            bands[y * plane.width + x] =
+                static_cast<char>(std::ranges::count_if(layer.contours, [=](float level) { return share > level; }));
         else picture.at(x, y) = picture.at(x, y).blendedWith(colours.at(share), layer.opacity);
     });
-    outline(picture, bands, [&](int band) { return colours.at(band == 1 ? 0.35F : 0.85F); });
+    outline(picture, bands, [&](int band) { return colours.at(band == std::ssize(layer.contours) ? 0.85F : 0.35F); });
 }
 
 /// Air is what has no tissue on both sides of it, along its row or its column. Bone and fluid are as dark, but stay.

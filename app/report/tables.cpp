@@ -18,6 +18,7 @@ TextTable clusterRows(const ThresholdedMap& result, std::size_t most, bool round
     };
     TextTable table{{"cluster", "voxels", "volume_mm3", "peak_z", "x", "y", "z", "peak_statistic", "mass",
                      "mean_effect", "p_fwe", "region", "sub_peaks"}};
+    if (result.toMni) table[0].append_range(std::array{"mni_x", "mni_y", "mni_z"});
     for (const Cluster& cluster : result.thresholded->clusters) {
         if (table.size() > most) break;
         const int peak = cluster.peaks[0];
@@ -29,7 +30,7 @@ TextTable clusterRows(const ThresholdedMap& result, std::size_t most, bool round
                                          worldOf(slot).y(), worldOf(slot).z()));
         }
         const auto size = static_cast<double>(cluster.slots.size());
-        const std::string region = result.atlas ? result.atlas->regionAt(result.domain->positionOf(peak)) : "";
+        const std::string region = result.regionAt(result.domain->positionOf(peak));
         table.push_back(
             {std::to_string(table.size()), std::to_string(cluster.slots.size()),
              fmt::format("{:.0f}", size * grid.voxelVolume()), fmt::format("{:.{}f}", map.z[peak], rounded ? 2 : 3),
@@ -38,6 +39,9 @@ TextTable clusterRows(const ThresholdedMap& result, std::size_t most, bool round
              map.effect.empty() ? "n/a" : fmt::format("{:.4g}", effect / size),
              cluster.familywiseP.transform([](double p) { return fmt::format("{:.3g}", p); }).value_or("n/a"),
              region.empty() ? "n/a" : region, others.empty() ? "n/a" : fmt::to_string(fmt::join(others, "; "))});
+        if (!result.toMni) continue;
+        const Position inMni = (*result.toMni)(result.domain->positionOf(peak));
+        for (const double coordinate : inMni.millimetres) table.back().push_back(millimetres(coordinate));
     }
     return table;
 }

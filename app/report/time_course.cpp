@@ -21,12 +21,11 @@ public:
             return;
         }
         // In MNI space, several of the cluster's voxels may fall in one of the run's.
-        const Transform toVoxels =
-            fitted.geometry.toWorld.inverse() * map.toData.affine(map.domain->geometry.space, fitted.geometry.space);
+        const Route toVoxels = voxelRoute(map.domain->geometry, map.toData, fitted.geometry);
         std::vector<float> counts(fitted.geometry.shape.voxels());
         for (const int slot : map.thresholded->clusters[cluster - 1].slots) {
             const Index voxel =
-                fitted.geometry.nearest(toVoxels * map.domain->geometry.worldOf(map.domain->voxels[slot]));
+                fitted.geometry.nearest(toVoxels(map.domain->geometry.place(map.domain->voxels[slot]).cast<double>()));
             if (voxel >= 0) ++counts[voxel];
         }
         weights_ = fitted.pack(counts);

@@ -1,5 +1,6 @@
 #include "app/simulation/simulation.hpp"
 
+#include "app/io/atlas.hpp"
 #include "app/io/atomic_file.hpp"
 #include "app/io/events.hpp"
 #include "app/io/nifti.hpp"
@@ -8,8 +9,9 @@
 #include "app/io/transforms.hpp"
 #include "app/simulation/noise.hpp"
 #include "compute/core/parallel.hpp"
+#include "compute/preprocess/resampling.hpp"
 #include "compute/preprocess/smoothing.hpp"
-#include "compute/registration/coregistration.hpp"
+#include "compute/registration/starts.hpp"
 
 #include <fmt/core.h>
 
@@ -31,7 +33,7 @@ Image blurred(Backend& backend, const Image& image, double fwhmMm) {
 
 Image regionEffect(Backend& backend, const std::string& name) {
     Sources unrecorded;
-    const auto atlas = Atlas::standard(unrecorded);
+    const auto atlas = Atlas::installed(unrecorded);
     Image region = atlas->labels();
     const auto labels = atlas->labelsNamed(name);
     for (float& value : region.values)
@@ -94,7 +96,7 @@ void addNoise(const Simulation& simulation, std::uint64_t seed) {
 
 Image epiLikeTemplate() {
     Sources unrecorded;
-    Image brain = *standardBrain(unrecorded);
+    Image brain = *colinBrain(unrecorded);
     // Fluid is dark in a T1 and bright here; white matter is the other way round.
     for (float& value : brain.values) value = value <= 0 ? 0 : std::clamp(1080 - 10.5F * (value - 85), 780.F, 1500.F);
     return blurred(*makeCpuBackend(), brain, 2.5);
@@ -112,7 +114,7 @@ Simulation simulate(const SimulationOptions& options) {
                               Eigen::Translation3d(simulation.templateToHead * brainCentre - Point(90, 112, 110)) *
                                   Transform(Eigen::Scaling(1.5))};
         Sources unrecorded;
-        simulation.t1 = seenOn(*standardHead(unrecorded), simulation.templateToHead.inverse(), t1Grid);
+        simulation.t1 = seenOn(*colinHead(unrecorded), simulation.templateToHead.inverse(), t1Grid);
     }
     const Point centre = simulation.templateToHead * brainCentre;
     grid.toWorld = Eigen::Translation3d(centre) * Eigen::Scaling(Point(fieldOfViewMm.cwiseQuotient(grid.extent()))) *
@@ -130,7 +132,7 @@ Simulation simulate(const SimulationOptions& options) {
     const Image brain = epiLikeTemplate();
     std::vector<Image> effects;
     for (const std::string& name : design.names) {
-        effects.push_back(regionEffect(*backend, name == "motor" ? "Precentral_L" : "Calcarine"));
+        effects.push_back(regionEffect(*backend, name == "motor" ? "Left precentral" : "calcarine"));
         simulation.truth.emplace_back(name, seenOn(effects.back(), simulation.templateToHead.inverse(), grid));
     }
     parallelFor(options.scans, [&](Index scan) {

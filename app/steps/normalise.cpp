@@ -1,60 +1,41 @@
 #include "app/steps/normalise.hpp"
 
-#include "compute/core/error.hpp"
-
 namespace boldscope {
 
-ParameterTable RegisterTemplate::table() {
+ParameterTable OutputSpace::table() {
     return {{.name = "space",
              .label = "Space",
-             .field = choiceOf(&RegisterTemplate::space, {{"native", MapSpace::Native}, {"mni", MapSpace::Mni}}),
+             .field = choiceOf(&OutputSpace::space, {{"native", MapSpace::Native}, {"mni", MapSpace::Mni}}),
              .section = Section::Anatomy,
-             .help = "mni resamples the estimates to the template by an affine registration, and tests there."},
-            {.name = "template",
-             .label = "Template",
-             .field = fieldOf(&RegisterTemplate::file),
-             .section = Section::Anatomy,
-             .unit = "FILE",
-             .help = "A T1 template of the brain alone, in MNI space. Unset: mricron-data's."},
+             .help = "mni resamples the estimates to the template by a nonlinear registration, and tests there."},
             {.name = "resolution",
              .label = "Resolution",
-             .field = fieldOf(&RegisterTemplate::spacingMm),
+             .field = fieldOf(&OutputSpace::spacingMm),
              .section = Section::Anatomy,
              .unit = "mm",
              .help = "Voxel size in MNI space.",
              .range = {1, 8, 0.5}}};
 }
 
-TemplateRegistration RegisterTemplate::operator()(StepContext& context, const AnalysisMask& mask,
-                                                  const T1Registration* t1, const std::optional<Nudge>& start,
-                                                  HeaderForm form) const {
-    const bool fromT1 = t1 != nullptr;
-    if (!fromT1) requireRegistrable(*mask.mean, "space");
-    Sources& sources = context.sources();
-    const auto readGiven = [&] { return std::make_shared<const Image>(readStandardImage(sources, file, form)); };
-    const auto brain = file.empty() ? standardBrain(sources) : withParameter("template", readGiven);
-    // Without its scalp, the template's edge could settle on a T1's skin.
-    const auto head = file.empty() ? standardHead(sources) : brain;
-    const Domain inBrain = file.empty() ? *standardBrainMask(sources) : templateMask(*brain, standardSpacingMm);
-    Domain target = spacingMm == standardSpacingMm ? inBrain : templateMask(*brain, spacingMm);
-
-    const Image& subject = fromT1 ? *t1->t1 : *mask.mean;
-    Coregistration options{.affine = true, .ignorePolarity = !fromT1};
-    if (start && !fromT1) options.start = start->about(target.geometry.centre());
-    const Alignment found = coregister(context.backend(), fromT1 ? *head : *brain, inBrain, subject, options);
-    const Mapping toSubject(target.geometry.space, subject.geometry.space, found.transform);
-    RegistrationCheck check{.title = fromT1 ? "T1 to template" : "Run to template",
-                            .target = head,
-                            .moved = std::make_shared<const Image>(subject.placedBy(toSubject.inverse())),
-                            .brain = target.bounds()};
-    check.judge(found, options, context.facts());
-    return {
-        .templateToRun = fromT1 ? toSubject.then(t1->t1ToRun) : toSubject, .brain = std::move(target), .check = check};
+TemplateRegistration JoinThroughT1::operator()(StepContext& /*context*/, const T1Registration& t1,
+                                               const Template& standard, const TemplateFit& fit) const {
+    return {.templateToRun = Mapping(standard.brain->geometry.space, t1.t1ToRun.from(), fit.route()).then(t1.t1ToRun),
+            .match = fit.match};
 }
 
-Normalisation PlanNormalisation::operator()(StepContext& /*context*/, const Domain& mask,
+TemplateRegistration NormaliseMean::operator()(StepContext& context, const AnalysisMask& mask,
+                                               const Template& standard) const {
+    const auto from =
+        start.transform([&](const Nudge& nudge) { return nudge.about(standard.mask->geometry.centre()); });
+    const TemplateFit fit = fitMeanToTemplate(context.backend(), *standard.brain, *standard.mask, *mask.mean, from);
+    return {.templateToRun = {standard.brain->geometry.space, mask.mean->geometry.space, fit.route()},
+            .match = fit.match};
+}
+
+Normalisation PlanNormalisation::operator()(StepContext& /*context*/, const Domain& mask, const Template& standard,
                                             const TemplateRegistration& registration) const {
-    return {mask, registration.brain, registration.templateToRun};
+    return {mask, spacingMm == standardSpacingMm ? *standard.mask : templateMask(*standard.brain, spacingMm),
+            registration.templateToRun};
 }
 
 StatMap NormaliseMap::operator()(StepContext& context, const StatMap& map, const std::vector<RunFit>& fits,

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "app/io/standard_space.hpp"
 #include "app/steps/fit.hpp"
 #include "app/steps/register_t1.hpp"
 #include "compute/registration/normalisation.hpp"
@@ -8,42 +7,50 @@
 // The steps that bring maps to MNI space.
 namespace boldscope {
 
-/// What the names of files in the template's space say after "space-".
-inline constexpr const char* templateSpaceLabel = "MNI";
-
 /// The spaces that maps can be made in.
 enum class MapSpace { Native, Mni };
+
+/// The user's choice of the space of the maps.
+struct OutputSpace {
+    MapSpace space = MapSpace::Native;
+    double spacingMm = standardSpacingMm; ///< This is the size of a voxel in the template's space.
+
+    static ParameterTable table();
+    bool operator==(const OutputSpace&) const = default;
+};
 
 /// Where the runs lie in the template.
 struct TemplateRegistration {
     Mapping templateToRun;
-    Domain brain;            ///< This is the template's brain, at the spacing that the maps will have.
-    RegistrationCheck check; ///< Its target is the template, which also serves as the underlay.
+    Match match; ///< This is that of the fit to the template.
 };
 
-/// Registers the subject's T1 affinely to the template, or without a T1 the runs' mean image. A poor fit is no error
-/// here, so that it can be looked at.
-struct RegisterTemplate {
+/// Joins the T1's fit to the template with the runs' to the T1.
+struct JoinThroughT1 {
     static constexpr const char* label = "register";
-    MapSpace space = MapSpace::Native; ///< Workflows take this step only for `Mni`.
-    std::string file;                  ///< If it is empty, the installed template is used.
-    double spacingMm = standardSpacingMm;
 
-    /// `start` is used only without a T1.
-    TemplateRegistration operator()(StepContext& context, const AnalysisMask& mask, const T1Registration* t1,
-                                    const std::optional<Nudge>& start, HeaderForm form) const;
-    static Footprint footprintOf(const TemplateRegistration& result) {
-        return Footprint().add(result.brain.voxels, result.check.moved->values);
-    }
-    static ParameterTable table();
-    bool operator==(const RegisterTemplate&) const = default;
+    TemplateRegistration operator()(StepContext& context, const T1Registration& t1, const Template& standard,
+                                    const TemplateFit& fit) const;
+    bool operator==(const JoinThroughT1&) const = default;
+};
+
+/// Fits the runs' mean image to the template, for want of a T1. A poor fit is no error here, so that it can be looked
+/// at.
+struct NormaliseMean {
+    static constexpr const char* label = "normalise";
+    std::optional<Nudge> start;
+
+    TemplateRegistration operator()(StepContext& context, const AnalysisMask& mask, const Template& standard) const;
+    bool operator==(const NormaliseMean&) const = default;
 };
 
 /// Works out which voxels of the runs' mask each voxel of the template is interpolated from.
 struct PlanNormalisation {
     static constexpr const char* label = "register";
+    double spacingMm = standardSpacingMm;
 
-    Normalisation operator()(StepContext& context, const Domain& mask, const TemplateRegistration& registration) const;
+    Normalisation operator()(StepContext& context, const Domain& mask, const Template& standard,
+                             const TemplateRegistration& registration) const;
     static Footprint footprintOf(const Normalisation& result) { return {.ownBytes = result.bytes()}; }
     bool operator==(const PlanNormalisation&) const = default;
 };

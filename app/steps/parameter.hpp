@@ -44,6 +44,8 @@ struct Parameter {
 
     /// Says whether its values are always paths.
     bool isFile() const { return unit == "FILE"; }
+    /// Says whether a value is a path unless it is a number or one of the choices.
+    bool mayBeFile() const { return unit.ends_with("|FILE"); }
     /// Says whether it can be given several times.
     bool isList() const { return field.kind == Field::Kind::List; }
     /// Returns its values as they would be typed on a command line. There are none where it is unset.

@@ -32,15 +32,14 @@ AnalysisMask ApplyMappedMasks::operator()(StepContext& context, const AnalysisMa
                                           const TemplateRegistration* standard) const {
     AnalysisMask mask = brain;
     mask.isUsers = true;
-    const auto apply = [&](const MaskOptions& options, const RegistrationCheck& check, const Mapping& toRun) {
-        if (!check.good) throw InputError(check.failure(), "anat-start");
+    const auto apply = [&](const MaskOptions& options, const char* home, const Mapping& toRun) {
         if (options.files.empty()) return;
         options.cut(mask.domain, context.sources(), form, toRun.inverse());
         options.noteSize(mask.domain, "", context.facts());
-        context.facts().back().source += ", through the registration: " + check.title;
+        context.facts().back().source += fmt::format(", through the registration to {}", home);
     };
-    if (t1 != nullptr) apply(inT1, t1->check, t1->t1ToRun);
-    if (standard != nullptr) apply(inTemplate, standard->check, standard->templateToRun);
+    if (t1 != nullptr) apply(inT1, "the T1", t1->t1ToRun);
+    if (standard != nullptr) apply(inTemplate, "the template", standard->templateToRun);
     return mask;
 }
 

@@ -33,8 +33,7 @@ struct SortMasks {
     bool operator==(const SortMasks&) const = default;
 };
 
-/// Cuts the brain's mask down to the masks that lie elsewhere. Throws an InputError if nothing is left, or if a
-/// registration that it needs is poor.
+/// Cuts the brain's mask down to the masks that lie elsewhere. Throws an InputError if nothing is left.
 struct ApplyMappedMasks {
     static constexpr const char* label = "register";
     MaskOptions inT1;

@@ -80,18 +80,22 @@ Footprint ThresholdMap::footprintOf(const Thresholded& result) {
 }
 
 ParameterTable ReadAtlas::table() {
+    Field field = fieldOf(&ReadAtlas::file);
+    field.choices = Atlas::installedNames();
     return {{.name = "atlas",
              .label = "Atlas",
-             .field = fieldOf(&ReadAtlas::file),
+             .field = field,
              .section = Section::Anatomy,
-             .unit = "FILE",
-             .help = "A label image in MNI space that names the clusters. Unset: AAL."}};
+             .unit = "NAME|FILE",
+             .help = "What names the clusters: one of these, or a label image in MNI space. Unset: aal."}};
 }
 
 Shared<Atlas> ReadAtlas::operator()(StepContext& context) const {
     return withParameter("atlas", [&] {
-        return file.empty() ? Atlas::standard(context.sources())
-                            : std::make_shared<const Atlas>(context.sources(), file);
+        if (file.empty()) return Atlas::installed(context.sources());
+        return std::ranges::contains(Atlas::installedNames(), lowered(file))
+                   ? Atlas::installed(context.sources(), lowered(file))
+                   : std::make_shared<const Atlas>(context.sources(), file);
     });
 }
 

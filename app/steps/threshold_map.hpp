@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/engine/step.hpp"
-#include "app/io/standard_space.hpp"
+#include "app/io/atlas.hpp"
 #include "app/steps/parameter.hpp"
 #include "compute/inference/permutation.hpp"
 

@@ -118,6 +118,15 @@ std::string stemFor(const std::vector<Path>& files) {
     return name.parts.empty() ? stemOf(files[0]) : name.text();
 }
 
+/// Takes the files as one volume. `what` is what messages call it.
+Inputs findSingle(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options, const char* what) {
+    const auto files = imageFiles(sources, paths);
+    const Run one = stackOf(files, headersOf(sources, files, options.form), options.space, holdsSameVoxels);
+    if (one.scans() > 1)
+        refuse("{}: {} volumes were given where one {} is expected", files[0].string(), one.scans(), what);
+    return {.runs = {one}, .stem = stemFor(files)};
+}
+
 } // namespace
 
 bool isNamedAsRealigned(const Path& run) {
@@ -260,11 +269,13 @@ Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, He
 }
 
 Inputs findSingleMap(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options) {
-    const auto [form, space] = options;
-    const auto files = imageFiles(sources, paths);
-    const Run map = stackOf(files, headersOf(sources, files, form), space, holdsSameVoxels);
-    if (map.scans() > 1) refuse("{}: {} volumes were given where one map is expected", files[0].string(), map.scans());
-    return {.runs = {map}, .stem = stemFor(files)};
+    return findSingle(sources, paths, options, "map");
+}
+
+Inputs findT1(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options) {
+    Inputs inputs = findSingle(sources, paths, options, "T1");
+    if (const BidsName rest = BidsName(inputs.stem).without({"T1w"}); !rest.parts.empty()) inputs.stem = rest.text();
+    return inputs;
 }
 
 } // namespace boldscope

@@ -61,6 +61,8 @@ Inputs findRuns(Sources& sources, const std::vector<std::string>& paths, HeaderO
 Inputs findGroupMaps(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options);
 /// Takes the file as a statistic map. Throws an InputError if there is more than one volume.
 Inputs findSingleMap(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options);
+/// Takes the file as a T1. Throws an InputError if there is more than one volume.
+Inputs findT1(Sources& sources, const std::vector<std::string>& paths, HeaderOptions options);
 
 /// The kind of FileSearch that `imagesIn` records.
 inline constexpr const char* folderSearch = "images";

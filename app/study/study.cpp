@@ -142,10 +142,12 @@ std::vector<StudyUnit> findStudyUnits(const Path& dataset, const StudyFilter& fi
 
 std::vector<GroupUnit> findGroupUnits(const Path& derivatives, const std::vector<std::string>& subjects) {
     std::map<std::string, std::vector<std::string>> groups;
+    Sources unrecorded;
     for (const Path& folder : subjectFolders(derivatives, subjects)) {
         for (const Path& map : imagesEnding(folder, "_stat-effect_statmap")) {
             const BidsName name(stemOf(map));
-            if (!name.value("space").starts_with("MNI"))
+            if (!name.value("space").starts_with("MNI") &&
+                readHeader(unrecorded, map).geometry.space.code != WorldCode::Template)
                 refuse("{}: is not in a standard space; run the participant level with --space mni", map.string());
             groups[name.without({"sub", "run", "stat", "statmap"}).text()].push_back(map);
         }

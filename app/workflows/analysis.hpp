@@ -16,11 +16,16 @@ struct ThresholdedMap {
     bool inPercent = false; ///< If so, its effects are in percent signal change.
     Shared<Thresholded> thresholded;
     Shared<PermutationTest> permutation; ///< It is there under a permutation threshold.
-    Shared<Atlas> atlas;                 ///< It is there in MNI space.
+    Shared<Atlas> atlas;                 ///< It is there if the way to MNI space is known.
+    std::optional<Mapping> toMni;        ///< This is that way, unless the map is there.
     Shared<TransientSearch> search;      ///< It is there for the map of transients.
 
     /// Says whether it has been resampled to the template.
     bool isNormalised() const { return toData.from() != toData.to(); }
+    /// Returns the atlas's region at a position of the map, or an empty string.
+    std::string regionAt(const Position& position) const {
+        return atlas ? atlas->regionAt(toMni ? (*toMni)(position) : position) : "";
+    }
     /// Says whether it is the map of transients, and not that of a contrast.
     bool isTransients() const { return search != nullptr; }
     /// Returns what users see it called.

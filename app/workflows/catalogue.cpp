@@ -2,6 +2,7 @@
 
 #include "app/workflows/first_level.hpp"
 #include "app/workflows/group.hpp"
+#include "app/workflows/normalise.hpp"
 #include "app/workflows/realign.hpp"
 #include "app/workflows/threshold.hpp"
 #include "app/workflows/transients.hpp"
@@ -23,8 +24,8 @@ std::string shellWord(const std::string& word) {
 } // namespace
 
 const std::vector<const Workflow*>& workflows() {
-    static const std::vector all{&firstLevelWorkflow(), &realignWorkflow(), &transientsWorkflow(), &thresholdWorkflow(),
-                                 &groupWorkflow()};
+    static const std::vector all{&firstLevelWorkflow(), &realignWorkflow(),   &normaliseWorkflow(),
+                                 &transientsWorkflow(), &thresholdWorkflow(), &groupWorkflow()};
     return all;
 }
 
@@ -59,8 +60,10 @@ void forEachPath(Settings& settings, const std::function<void(std::string&)>& vi
     for (std::string& input : settings.inputs) visit(input);
     for (const Parameter& parameter : workflowOf(settings).parameters) {
         auto values = parameter.read(settings);
-        if (!parameter.unit.ends_with("FILE") || values.empty()) continue;
-        if (!parameter.isFile() && parseNumber(values[0])) continue; // It may be a file, but is a number here.
+        if (values.empty() || (!parameter.isFile() && !parameter.mayBeFile())) continue;
+        if (parameter.mayBeFile() &&
+            (parseNumber(values[0]) || std::ranges::contains(parameter.field.choices, lowered(values[0]))))
+            continue;
         for (std::string& value : values) visit(value);
         parameter.write(settings, values);
     }

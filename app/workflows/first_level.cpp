@@ -68,7 +68,7 @@ ThresholdedMap testContrast(Executor& executor, const Settings& settings, const 
     };
     ThresholdedMap result = thresholdMap(executor, settings, settings.of<ThresholdOptions>(), tested);
     result.inPercent = analysis.mask->hasBaseline;
-    if (normalisation && analysis.standard) result.toData = (*analysis.standard)->templateToRun;
+    if (normalisation && analysis.inTemplate) result.toData = (*analysis.inTemplate)->templateToRun;
     return result;
 }
 
@@ -104,7 +104,12 @@ FirstLevel wireFirstLevel(Executor& executor, const Request& request, const Amen
     }
     // In native space, images keep the input's own header, with both its forms and their codes.
     for (ThresholdedMap& map : analysis.maps) {
-        if (settings.of<RegisterTemplate>().space == MapSpace::Native) map.header = analysis.motion->grid;
+        if (settings.of<OutputSpace>().space == MapSpace::Native) map.header = analysis.motion->grid;
+        if (map.atlas || map.isNormalised() || !analysis.inTemplate) continue;
+        const Mapping& toRun = (*analysis.inTemplate)->templateToRun;
+        if (!toRun.from().isMni()) continue;
+        map.atlas = atlasOf(executor, settings);
+        map.toMni = toRun.inverse();
     }
     return analysis;
 }
@@ -114,9 +119,9 @@ const Workflow& firstLevelWorkflow() {
         .command = "analyze",
         .summary = "Realigns, models and thresholds one subject's runs.",
         .input = runsInput(),
-        .parameters = joined({runModelParameters(), NoiseOptions::table(), ModelContrasts::table(), RegisterT1::table(),
-                              RegisterTemplate::table(), thresholdParameters(), PermutationOptions::table(),
-                              SearchTransients::table()}),
+        .parameters = joined({runModelParameters(), NoiseOptions::table(), ModelContrasts::table(), ReadT1::table(),
+                              RegisterT1::table(), ReadLesion::table(), OutputSpace::table(), ReadTemplate::table(),
+                              thresholdParameters(), PermutationOptions::table(), SearchTransients::table()}),
         .load = [](Executor& executor, const Settings& settings) { return loadRuns(executor, settings); },
         .wire =
             wiring(+[](Executor& executor, const Request& request) { return wireFirstLevel(executor, request, {}); })};
@@ -130,10 +135,11 @@ Settings settingsOfUnit(const StudyUnit& unit, Settings common) {
     if (!filesAreForAll || events.files.empty()) events.files = unit.events;
     else if (events.files.size() == 1) events.files.resize(unit.runs.size(), std::string(events.files[0]));
     events.editedTables.clear();
-    if (auto& t1 = common.edit<RegisterT1>().file; !filesAreForAll || t1.empty()) t1 = unit.anat;
+    if (!filesAreForAll) common.edit<ReadLesion>().file.clear();
+    if (auto& t1 = common.edit<ReadT1>().file; !filesAreForAll || t1.empty()) t1 = unit.anat;
     if (auto& mask = common.edit<MaskOptions>().files; mask.empty()) mask = unit.masks;
     // Preprocessed data is where it should be already.
-    if (unit.preprocessed) common.edit<RegisterTemplate>().space = MapSpace::Native;
+    if (unit.preprocessed) common.edit<OutputSpace>().space = MapSpace::Native;
     common.command = firstLevelWorkflow().command;
     common.inputs = unit.runs;
     return common;

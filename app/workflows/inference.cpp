@@ -6,6 +6,11 @@ namespace boldscope {
 
 ParameterTable thresholdParameters() { return joined({ThresholdOptions::table(), ReadAtlas::table()}); }
 
+Shared<Atlas> atlasOf(Executor& executor, const Settings& settings) {
+    const auto atlas = executor.make(settings.of<ReadAtlas>());
+    return {atlas.value(), atlas->get()};
+}
+
 ThresholdedMap thresholdMap(Executor& executor, const Settings& settings, const ThresholdOptions& options,
                             const MapToTest& tested) {
     const auto& shuffling = settings.of<PermutationOptions>();
@@ -36,10 +41,7 @@ ThresholdedMap thresholdMap(Executor& executor, const Settings& settings, const 
                           .header = NiftiHeader::of(grid),
                           .thresholded = thresholded.value(),
                           .permutation = test ? test->value() : nullptr};
-    if (grid.space.isMni()) {
-        const auto atlas = executor.make(settings.of<ReadAtlas>());
-        result.atlas = {atlas.value(), atlas->get()};
-    }
+    if (grid.space.isMni()) result.atlas = atlasOf(executor, settings);
     return result;
 }
 

@@ -17,6 +17,8 @@ struct MapToTest {
 
 /// Returns the parameters of thresholding that every workflow with maps has.
 ParameterTable thresholdParameters();
+/// Returns the atlas that the settings name.
+Shared<Atlas> atlasOf(Executor& executor, const Settings& settings);
 
 /// Thresholds a map, which it takes to be in the data's own space, with a header of our own. Throws an InputError if
 /// the method needs a correction that the workflow does not offer.

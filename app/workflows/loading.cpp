@@ -18,7 +18,7 @@ bool isWorthStartingCuda(const Inputs& inputs, const Settings& settings, bool re
     constexpr double shuffleSeconds = 5e-12;
     constexpr double clusterSeconds = 0.2e-9;
     constexpr double tfceSeconds = 20e-9;
-    constexpr double wholeRegistrationSeconds = 1;
+    constexpr double wholeRegistrationSeconds = 8;
     constexpr double gainFromThreads = 0.7; // The speed grows as this power of their number.
 
     double values = 0;
@@ -29,7 +29,7 @@ bool isWorthStartingCuda(const Inputs& inputs, const Settings& settings, bool re
         const double perVoxel = threshold.method == Method::PermTfce ? tfceSeconds : clusterSeconds;
         seconds += settings.of<PermutationOptions>().permutations * (values * shuffleSeconds + voxels * perVoxel);
     }
-    if (!settings.of<RegisterT1>().file.empty() || settings.of<RegisterTemplate>().space != MapSpace::Native)
+    if (!settings.of<ReadT1>().file.empty() || settings.of<OutputSpace>().space != MapSpace::Native)
         seconds += wholeRegistrationSeconds;
     const int threads =
         std::min(settings.of<ComputeOptions>().threads.value_or(availableThreads()), availableThreads());
@@ -72,7 +72,7 @@ LoadedInputs readInputs(Executor& executor, const Settings& settings, const Node
     if (!executor.keepsValues() && inputs->runs[0].grid().space.isMni() && settings.of<ReadAtlas>().file.empty()) {
         atlas = std::async(std::launch::async, [] {
             Sources recordedLater;
-            Atlas::standard(recordedLater);
+            Atlas::installed(recordedLater);
         });
     }
     return {.inputs = inputs, .scans = executor.make(ReadScans{}, inputs), .backend = backend};

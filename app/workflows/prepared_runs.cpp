@@ -47,7 +47,7 @@ PreparedRuns prepareRuns(Executor& executor, const Settings& settings, LoadedRun
         executor.make(ResampleRuns::of(*runs.timings, selections), executor.offer(runs.acquired), runs.motion);
     if (const auto& masks = settings.of<MaskOptions>(); !masks.files.empty()) {
         runs.usersMasks = *executor.make(
-            SortMasks{.options = masks, .t1File = settings.of<RegisterT1>().file, .form = form}, runs.inputs);
+            SortMasks{.options = masks, .t1File = settings.of<ReadT1>().file, .form = form}, runs.inputs);
     }
     runs.mask = executor.make(MaskRuns{.options = runs.usersMasks.inRuns, .form = form}, runs.inputs, runs.resampled,
                               runs.motion, runs.surveys, gaps, selections);

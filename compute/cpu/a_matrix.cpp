@@ -13,11 +13,11 @@ template <class K> void sumPlane(const K k, Index volume, int z, float* out) {
         for (int x = 0; x < k.shape.x; x += lanes) {
             auto terms = math::termsOf<Batch>(k, volume, k.shape.at(x, y, z));
             if (x + lanes > k.shape.x) {
-                const auto inRow = laneNumbers() < Batch(static_cast<float>(k.shape.x - x));
+                const auto inRow = math::laneNumbers<Batch>() < Batch(static_cast<float>(k.shape.x - x));
                 BOLDSCOPE_UNROLL
                 for (int i = 0; i < math::termCount<K>; ++i) terms[i] = xsimd::select(inRow, terms[i], Batch(0.F));
             }
-            line.add(terms, Batch(math::fromCentre(x, k.shape.x)) + laneNumbers());
+            line.add(terms, Batch(math::fromCentre(x, k.shape.x)) + math::laneNumbers<Batch>());
         }
         line.spread(Batch(0.F), Batch(math::fromCentre(y, k.shape.y)), Batch(math::fromCentre(z, k.shape.z)),
                     [&](int index, Batch value) { sums[index] += value; });

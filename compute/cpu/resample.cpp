@@ -69,7 +69,8 @@ BOLDSCOPE_SHARED Batch sampleBatch(const Resample& k, Rimmed volume, const float
     const auto fy = static_cast<float>(y);
     const auto fz = static_cast<float>(z);
     Batch point[3];
-    for (int axis = 0; axis < 3; ++axis) point[axis] = math::mapped(map, axis, Batch(fx) + laneNumbers(), fy, fz);
+    for (int axis = 0; axis < 3; ++axis)
+        point[axis] = math::mapped(map, axis, Batch(fx) + math::laneNumbers<Batch>(), fy, fz);
     const auto inside = math::inField(k, point);
     const Batch outside(k.outside);
     if (!xsimd::any(inside)) return outside;
@@ -78,7 +79,7 @@ BOLDSCOPE_SHARED Batch sampleBatch(const Resample& k, Rimmed volume, const float
         return axis == 0 ? position - lane
                          : math::min(math::max(position, -1.F), static_cast<float>(k.from[axis]) - 0.5F);
     };
-    const Taps tx(point[0] - laneNumbers(), end(0, 0), end(0, lanes - 1));
+    const Taps tx(point[0] - math::laneNumbers<Batch>(), end(0, 0), end(0, lanes - 1));
     const Taps ty(point[1], end(1, 0), end(1, lanes - 1));
     const Taps tz(point[2], end(2, 0), end(2, lanes - 1));
     const Batch sum = tx.count == 4 ? weighTaps<4>(volume, tx, ty, tz) : weighTaps<0>(volume, tx, ty, tz);

@@ -90,7 +90,7 @@ void run(const BestBoxcar& k) {
                       math::searchBoxcars<together>(k, voxel, first, [&](int scan) { return signal[scan]; }, best, end);
                   }
                   int places[lanes];
-                  xsimd::to_int(end * Batch(lanes) + laneNumbers()).store_unaligned(places);
+                  xsimd::to_int(end * Batch(lanes) + math::laneNumbers<Batch>()).store_unaligned(places);
                   math::finishBoxcar(k, voxel, end,
                                      [&](int back) { return math::gather<Batch>(signal.from(-back).data, places); });
               });

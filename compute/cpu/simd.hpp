@@ -15,11 +15,6 @@ constexpr int lanes = Batch::size;
 
 BOLDSCOPE_SHARED Index least(Index a, Index b) { return a < b ? a : b; }
 
-BOLDSCOPE_SHARED Batch laneNumbers() {
-    static constexpr float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return Batch::load_unaligned(numbers);
-}
-
 BOLDSCOPE_SHARED float sumOfLanes(Batch value) {
 #if XSIMD_VERSION_MAJOR < 9
     return xsimd::hadd(value);

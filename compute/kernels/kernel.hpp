@@ -5,6 +5,7 @@
 #include "compute/kernels/registration.hpp"
 #include "compute/kernels/series.hpp"
 #include "compute/kernels/spatial.hpp"
+#include "compute/kernels/warp.hpp"
 
 #include <variant>
 
@@ -17,6 +18,7 @@ using Kernel =
     OneOf<FitOls, Residuals, LagProducts, GroupSquares, FitAr1, AddEffect, AddCovariance, AddAr1Covariance, Statistic,
           PickVoxels, Autocorrelation, VoxelMoments, ScanMoments, ShiftInTime, BoxcarBank, BestBoxcar, BoxcarScales,
           Smooth, Resample, Shrink, GatherWindows, NeighbourProducts, QuadratureFilter, PhaseGradient, AMatrix,
-          ClassicAMatrix, SignedPermutation, TileShuffles, ShuffledFit, LargestCluster, LargestTfce, StreamRead>;
+          ClassicAMatrix, SampleWarped, FilterLines, WindowProducts, CorrelationForce, AdvanceField, SignedPermutation,
+          TileShuffles, ShuffledFit, LargestCluster, LargestTfce, StreamRead>;
 
 } // namespace boldscope

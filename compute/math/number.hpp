@@ -27,6 +27,7 @@ template <> struct Number<float> {
 
 BOLDSCOPE_SHARED float select(bool condition, float yes, float no) { return condition ? yes : no; }
 BOLDSCOPE_SHARED float sqrt(float x) { return ::sqrtf(x); }
+BOLDSCOPE_SHARED float floor(float x) { return ::floorf(x); }
 BOLDSCOPE_SHARED float abs(float x) { return ::fabsf(x); }
 
 BOLDSCOPE_SHARED float atan2(float y, float x) { return ::atan2f(y, x); }
@@ -69,6 +70,13 @@ template <class F> BOLDSCOPE_SHARED void put(Out values, Index row, Index voxel,
 }
 template <class F> BOLDSCOPE_SHARED void addTo(Out values, Index row, Index voxel, F value) {
     put(values, row, voxel, at<F>(values, row, voxel) + value);
+}
+
+/// Returns 0 in the first lane, 1 in the second, and so on.
+template <class F> BOLDSCOPE_SHARED F laneNumbers() {
+    float numbers[Number<F>::lanes];
+    for (int lane = 0; lane < Number<F>::lanes; ++lane) numbers[lane] = static_cast<float>(lane);
+    return load<F>(numbers);
 }
 
 template <class F> BOLDSCOPE_SHARED F gather(const float* from, const int* indices) {

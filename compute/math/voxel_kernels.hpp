@@ -6,6 +6,7 @@
 #include "compute/math/phase.hpp"
 #include "compute/math/residuals.hpp"
 #include "compute/math/series.hpp"
+#include "compute/math/warp.hpp"
 
 namespace boldscope::math {
 

@@ -82,6 +82,8 @@ float tissueLevel(std::span<const float> values) {
     return level;
 }
 
+float tissueMedian(std::span<const float> values) { return tissueLevel(values) / levelPerMedian; }
+
 std::vector<char> dilated(const std::vector<char>& set, Shape shape) {
     std::vector<char> grown = set;
     const auto addFrom = [&](Index from, Index to, Index count) {

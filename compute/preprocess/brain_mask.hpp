@@ -10,6 +10,8 @@ double headScale(const Geometry& grid);
 
 /// Returns the intensity that parts tissue from air, which is a fixed share of the median of what lies above it.
 float tissueLevel(std::span<const float> values);
+/// Returns that median, which is the usual brightness of tissue.
+float tissueMedian(std::span<const float> values);
 
 /// Finds the brain in a mean EPI image: the bright voxels, less thin bridges and small islands, and with holes filled.
 /// Voxels without data must be 0. If the background is already blank, all other voxels are kept.

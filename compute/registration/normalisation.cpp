@@ -28,10 +28,9 @@ int stepBetween(int corner, int later) {
 Normalisation::Normalisation(const Domain& native, const Domain& target, const Mapping& toRun)
     : domain{target.geometry, {}}, native_(native) {
     const auto slots = native.slots();
-    const Transform toNative = native.geometry.toWorld.inverse() *
-                               toRun.affine(target.geometry.space, native.geometry.space) * target.geometry.toWorld;
+    const Route toNative = voxelRoute(target.geometry, toRun, native.geometry);
     for (const int voxel : target.voxels) {
-        const Point position = toNative * target.geometry.place(voxel).cast<double>();
+        const Point position = toNative(target.geometry.place(voxel).cast<double>());
         const Point low = position.array().floor();
         Corners corners{};
         float total = 0;
@@ -48,7 +47,7 @@ Normalisation::Normalisation(const Domain& native, const Domain& target, const M
         domain.voxels.push_back(voxel);
         corners_.push_back(corners);
     }
-    coverage_ = static_cast<double>(domain.size()) * std::abs(toNative.linear().determinant()) /
+    coverage_ = static_cast<double>(domain.size()) * std::abs(toNative.affinePart().linear().determinant()) /
                 static_cast<double>(native.size());
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/core/view.hpp"
+#include "compute/core/parallel.hpp"
 #include "compute/space/space.hpp"
 
 #include <algorithm>
@@ -29,14 +29,23 @@ struct Geometry {
         return {static_cast<int>(voxel % shape.x), static_cast<int>(voxel / shape.x % shape.y),
                 static_cast<int>(voxel / shape.step(2))};
     }
+    /// Calls `visit(voxel, place)` with the index and the coordinates of each voxel, on several threads.
+    template <class Visit> void forVoxels(const Visit& visit) const {
+        parallelFor(Index{shape.y} * shape.z, [&](Index row) {
+            const Point first = place(row * shape.x).cast<double>();
+            for (Index x = 0; x < shape.x; ++x)
+                visit(row * shape.x + x, Point(static_cast<double>(x), first.y(), first.z()));
+        });
+    }
     /// Returns the centre of a voxel in millimetres.
     Point worldOf(Index voxel) const { return toWorld * place(voxel).cast<double>(); }
     /// Returns the voxel that holds a point given in voxel coordinates, or −1 outside the grid.
     Index nearest(const Point& inVoxels) const {
-        const Point shifted = inVoxels.array() + 0.5;
-        if (!((shifted.array() >= 0).all() && (shifted.array() < extent().array()).all())) return -1;
-        return shape.at(static_cast<Index>(shifted.x()), static_cast<Index>(shifted.y()),
-                        static_cast<Index>(shifted.z()));
+        const double x = inVoxels.x() + 0.5;
+        const double y = inVoxels.y() + 0.5;
+        const double z = inVoxels.z() + 0.5;
+        if (!(x >= 0 && x < shape.x && y >= 0 && y < shape.y && z >= 0 && z < shape.z)) return -1;
+        return shape.at(static_cast<Index>(x), static_cast<Index>(y), static_cast<Index>(z));
     }
     /// Interpolates `valueOf(voxel)` trilinearly at a point in voxel coordinates. Outside the grid it gives NaN.
     template <class Value> float interpolate(const Point& inVoxels, const Value& valueOf) const {
@@ -63,6 +72,22 @@ struct Geometry {
     /// Returns the box around all voxels, along the axes of the world.
     Eigen::AlignedBox3d bounds() const {
         return Eigen::AlignedBox3d(Point::Constant(-0.5), Point(extent().array() - 0.5)).transformed(toWorld);
+    }
+    /// Returns the part of this grid that covers a box of the world. It keeps at least two voxels along each axis.
+    Geometry partAround(const Eigen::AlignedBox3d& box) const {
+        const Eigen::AlignedBox3d inVoxels = box.transformed(toWorld.inverse());
+        const Eigen::Array3d first = inVoxels.min().array().floor().min(extent().array() - 2).max(0);
+        const Eigen::Array3i size =
+            ((inVoxels.max().array().ceil() + 1).min(extent().array()) - first).max(2).cast<int>();
+        return {{size.x(), size.y(), size.z()}, toWorld * Eigen::Translation3d(first.matrix()), space};
+    }
+    /// Returns a grid with the same axes whose outermost voxel centres are those of this one, and whose voxels are
+    /// about `spacingMm` long, unless these are longer.
+    Geometry coarsened(double spacingMm) const {
+        const Eigen::Array3d span = (extent().array() - 1).max(1);
+        const Eigen::Array3d steps = (span * voxelSize().array() / spacingMm).round().max(1).min(span);
+        const Eigen::Array3i size = steps.cast<int>() + 1;
+        return {{size.x(), size.y(), size.z()}, toWorld * Eigen::Scaling(Point(span / steps)), space};
     }
     /// Says whether two headers describe one grid, but for their rounding. It does not compare the spaces.
     bool sameGrid(const Geometry& other) const {

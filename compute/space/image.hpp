@@ -22,9 +22,20 @@ struct Image {
     Image onGrid(const Geometry& grid, const Mapping& gridToImage) const;
     /// Does the same for a grid in the image's own space.
     Image onGrid(const Geometry& grid) const { return onGrid(grid, Mapping(geometry.space)); }
-    /// Returns the same voxels, placed in the space that a mapping leads to. Only the geometry changes.
-    Image placedBy(const Mapping& mapping) const;
+    /// Resamples the image to another grid trilinearly, with 0 outside.
+    Image interpolatedOn(const Geometry& grid, const Mapping& gridToImage) const;
+
+    /// Makes the image of `valueAt(voxel, place)`, which gets each voxel's index and coordinates on several threads.
+    template <class Value> static Image of(const Geometry& grid, const Value& valueAt) {
+        Image image{grid, std::vector<float>(grid.shape.voxels())};
+        grid.forVoxels([&](Index voxel, const Point& place) { image.values[voxel] = valueAt(voxel, place); });
+        return image;
+    }
 };
+
+/// Returns the route from the voxel coordinates of one grid to those of another. Throws a SpaceMismatch unless the
+/// mapping leads from the first one's space to the second's.
+Route voxelRoute(const Geometry& from, const Mapping& mapping, const Geometry& to);
 
 /// Volumes on one grid in a back end's memory, with a row for each.
 struct Volumes {

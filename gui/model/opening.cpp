@@ -5,6 +5,7 @@
 #include "app/simulation/simulation.hpp"
 #include "app/workflows/first_level.hpp"
 #include "app/workflows/info.hpp"
+#include "app/workflows/normalise.hpp"
 #include "app/workflows/realign.hpp"
 #include "compute/core/error.hpp"
 
@@ -48,7 +49,7 @@ void openImages(Session& session, const Settings::List& images, const Settings::
     if (next.inputs.empty()) refuse("open a run or a map first; a T1 or a table belongs to one");
     const Workflow& workflow = workflowOf(next);
     if (const auto t1 = std::ranges::find_if(images, isT1); t1 != images.end()) {
-        if (workflow.has("anat")) next.edit<RegisterT1>().file = *t1;
+        if (workflow.has("anat")) next.edit<ReadT1>().file = *t1;
         else session.view.addLayer(*t1);
     }
     std::map<std::string, Settings::List> byParameter;
@@ -65,6 +66,8 @@ void openImages(Session& session, const Settings::List& images, const Settings::
 
 void openSaved(Session& session, const Path& file) {
     const SavedAnalysis saved = readManifest(file);
+    if (&workflowOf(saved.settings) == &normaliseWorkflow())
+        refuse("{}: is of a T1 alone, and has no map; open a run, and add its images as layers", file.string());
     session.document.start(withMap(saved.settings));
     session.view.restore(text(saved.view));
     // This waits for the analysis, whose success would otherwise clear the warning.

@@ -34,12 +34,14 @@ ViewState::Shot ViewState::shot() const {
 
 void ViewState::takeAnalysis() {
     const Scene& fresh = tasks_.scene();
-    const bool newUnderlay = scene_.layers.empty() || scene_.layers[0].image != fresh.layers[0].image;
-    if (scene_.layers.empty() || !scene_.layers[0].file.empty())
-        scene_.layers.insert(scene_.layers.begin(), fresh.layers[0]);
-    if (newUnderlay) scene_.layers[0] = fresh.layers[0];
+    if (restoredUnderlay_) wantedUnderlay_ = restoredUnderlay_->name;
+    const bool otherOffers = scene_.underlays.size() != fresh.underlays.size();
+    scene_.underlays = fresh.underlays;
+    const bool newUnderlay = takeUnderlay();
     if (restoredUnderlay_) {
-        restoredUnderlay_->image = fresh.layers[0].image;
+        restoredUnderlay_->image = scene_.layers[0].image;
+        restoredUnderlay_->fromScene = scene_.layers[0].fromScene;
+        restoredUnderlay_->name = scene_.layers[0].name;
         scene_.layers[0] = *restoredUnderlay_;
         restoredUnderlay_.reset();
     }
@@ -59,9 +61,26 @@ void ViewState::takeAnalysis() {
             std::ranges::max_element(z, {}, [&](float value) { return shown.thresholded->threshold.directed(value); });
         cursor_ = shown.domain->positionOf(strongest - z.begin()).in(scene_.space);
     }
-    if (newUnderlay || layersMoved) Q_EMIT layersChanged();
+    if (newUnderlay || otherOffers || layersMoved) Q_EMIT layersChanged();
     Q_EMIT sceneChanged();
     Q_EMIT cursorMoved();
+}
+
+bool ViewState::takeUnderlay() {
+    const auto wanted = std::ranges::find(scene_.underlays, wantedUnderlay_, &Layer::name);
+    const Layer& fresh = wanted != scene_.underlays.end() ? *wanted : scene_.underlays[0];
+    const bool isNew = scene_.layers.empty() || scene_.layers[0].image != fresh.image;
+    if (scene_.layers.empty() || !scene_.layers[0].file.empty()) scene_.layers.insert(scene_.layers.begin(), fresh);
+    if (isNew) scene_.layers[0] = fresh;
+    scene_.layers[0].fromScene = fresh.fromScene;
+    return isNew;
+}
+
+void ViewState::chooseUnderlay(const std::string& name) {
+    wantedUnderlay_ = name;
+    if (scene_.underlays.empty() || !takeUnderlay()) return;
+    Q_EMIT layersChanged();
+    Q_EMIT sceneChanged();
 }
 
 bool ViewState::placeLayers() {

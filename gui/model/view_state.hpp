@@ -67,6 +67,8 @@ public:
     void frame(const std::function<void(Framing&)>& change);
     /// Changes the layers or the style.
     void edit(const std::function<void(Scene&)>& change);
+    /// Puts one of the scene's `underlays` at the bottom, now and whenever a later analysis offers one of that name.
+    void chooseUnderlay(const std::string& name);
     /// Reads an image, and adds it as a layer.
     void addLayer(const Path& file);
     /// Shows something else than the map for a while, such as a scan or a registration.
@@ -85,6 +87,8 @@ Q_SIGNALS:
 
 private:
     void takeAnalysis();
+    /// Makes the wanted underlay the bottom layer, and says whether that is another image than before.
+    bool takeUnderlay();
     /// Lines the user's layers up with the map, and says whether any has appeared or vanished by that.
     bool placeLayers();
     void loadLayer(Layer described, bool keepRange);
@@ -92,6 +96,7 @@ private:
     Messages& messages_;
     Tasks& tasks_;
     std::string wantedMap_;
+    std::string wantedUnderlay_;
     bool wantsTransients_ = false;
     Scene scene_;
     std::optional<Scene> preview_;

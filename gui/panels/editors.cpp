@@ -153,6 +153,29 @@ QWidget* fileEditor(Session& session, const Parameter& parameter) {
     return holder;
 }
 
+/// Offers a parameter's choices, of which the first stands for unset, and a file in their place.
+QWidget* choiceOrFileEditor(Session& session, const Parameter& parameter) {
+    auto* box = new Unscrolled<QComboBox>;
+    for (const std::string& choice : parameter.field.choices) box->addItem(text(choice));
+    const int fileItem = box->count();
+    box->addItem({});
+    box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    const auto show = [=](const Settings::List& values) {
+        const int choice = values.empty() ? 0 : box->findText(text(lowered(values[0])));
+        const bool isFile = choice < 0 || choice == fileItem;
+        box->setItemText(fileItem, isFile ? text(Path(values[0]).filename()) : "a file…");
+        box->setCurrentIndex(isFile ? fileItem : choice);
+    };
+    follow(session, parameter, box, show);
+    QObject::connect(box, &QComboBox::activated, box, [&, box, fileItem, show](int item) {
+        const QString value =
+            item == fileItem ? QFileDialog::getOpenFileName(box, text(parameter.label)) : box->itemText(item);
+        if (!value.isEmpty()) session.document.set(parameter.name, {item == 0 ? "" : value.toStdString()});
+        show(parameter.read(session.settings()));
+    });
+    return box;
+}
+
 QWidget* nudgeEditor(Session& session, const Parameter& parameter) {
     auto* grid = new QGridLayout;
     grid->setContentsMargins({});
@@ -193,7 +216,7 @@ QWidget* editorFor(Session& session, const Parameter& parameter) {
     if ((parameter.field.kind == Field::Kind::Real || parameter.field.kind == Field::Kind::Whole) &&
         (!parameter.field.mayBeUnset || parameter.name == "fwhm"))
         make = numberEditor;
-    if (!parameter.field.choices.empty()) make = choiceEditor;
+    if (!parameter.field.choices.empty()) make = parameter.mayBeFile() ? choiceOrFileEditor : choiceEditor;
     if (parameter.isFile()) make = fileEditor;
     if (parameter.name == "anat-start") make = nudgeEditor;
     if (parameter.name == "event-table") make = eventsButton;

@@ -11,8 +11,8 @@
 namespace boldscope::gui {
 
 LayersPanel::LayersPanel(Session& session, ViewState& view)
-    : view_(view), list_(new QListWidget), form_(new Form), colours_(new QComboBox), low_(new QLineEdit),
-      high_(new QLineEdit), opacity_(new QSlider(Qt::Horizontal)),
+    : view_(view), list_(new QListWidget), form_(new Form), underlay_(new QComboBox), colours_(new QComboBox),
+      low_(new QLineEdit), high_(new QLineEdit), opacity_(new QSlider(Qt::Horizontal)),
       transparent_(new QCheckBox("Transparent thresholding")), smooth_(new QCheckBox("Smooth")),
       classic_(new QCheckBox("Classic red-yellow")) {
     list_->setObjectName("layers");
@@ -22,6 +22,10 @@ LayersPanel::LayersPanel(Session& session, ViewState& view)
     smooth_->setToolTip(tip("Interpolates the map, and then thresholds it."));
     for (const std::string& name : ColourMap::names()) colours_->addItem(text(name));
     opacity_->setRange(0, 100);
+    underlay_->setObjectName("underlay");
+    connect(underlay_, &QComboBox::textActivated, this,
+            [this](const QString& name) { view_.chooseUnderlay(name.toStdString()); });
+    form_->addRow("Underlay", underlay_);
     form_->addRow("Opacity", opacity_);
     form_->addRow("Colours", colours_);
     form_->addRow("From", low_);
@@ -81,6 +85,10 @@ void LayersPanel::listLayers() {
     const QSignalBlocker quiet(list_);
     const int row = list_->currentRow();
     const Scene& scene = view_.ownScene();
+    underlay_->clear();
+    for (const Layer& layer : scene.underlays) underlay_->addItem(text(layer.name));
+    if (!scene.layers.empty()) underlay_->setCurrentText(text(scene.layers[0].name));
+    form_->setRowVisible(underlay_, scene.underlays.size() > 1);
     list_->clear();
     const auto add = [&](const QString& name, bool visible) {
         (new QListWidgetItem(name, list_))->setCheckState(visible ? Qt::Checked : Qt::Unchecked);

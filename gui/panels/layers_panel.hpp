@@ -26,6 +26,7 @@ private:
     ViewState& view_;
     QListWidget* list_;
     Form* form_;
+    QComboBox* underlay_;
     QComboBox* colours_;
     QLineEdit* low_;
     QLineEdit* high_;

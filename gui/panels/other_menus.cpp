@@ -1,3 +1,4 @@
+#include "app/io/installed_data.hpp"
 #include "app/report/manifest.hpp"
 #include "gui/panels/menus.hpp"
 
@@ -108,8 +109,12 @@ void addOtherMenus(QMainWindow& window, Session& session, ViewState& view) {
     help.addAction("&Keys and gestures", Qt::Key_F1, &window,
                    [&] { QMessageBox::about(&window, "Keys and gestures", gestures); });
     help.addAction("&About", &window, [&] {
-        QMessageBox::about(&window, "Boldscope",
-                           QString("Boldscope %1\nFrom an fMRI run to an activation map, live.").arg(programVersion));
+        session.messages.reportingFailure([&] {
+            Sources unrecorded;
+            QMessageBox::about(&window, "Boldscope",
+                               QString("Boldscope %1\nFrom an fMRI run to an activation map, live.\n\n%2")
+                                   .arg(programVersion, text(readText(unrecorded, installedFile("CREDITS")))));
+        });
     });
 }
 

@@ -10,9 +10,12 @@
 namespace boldscope::gui {
 namespace {
 
-std::vector<const RegistrationCheck*> checksOf(const Analysis& analysis) {
+constexpr int scanMilliseconds = 70;
+constexpr int flickerMilliseconds = 600;
+
+std::span<const RegistrationCheck> checksOf(const Analysis& analysis) {
     const auto* anatomy = analysis.part<Anatomy>();
-    return anatomy != nullptr ? anatomy->checks() : std::vector<const RegistrationCheck*>();
+    return anatomy != nullptr ? std::span(anatomy->checks) : std::span<const RegistrationCheck>();
 }
 
 } // namespace
@@ -29,10 +32,18 @@ QualityPanel::QualityPanel(Session& session, ViewState& view)
     play_->setCheckable(true);
     setLayout(stack(Qt::Vertical, {{stack(Qt::Horizontal, {{motion_, 1}, {displacement_, 1}, {carpet_, 1}}), 1},
                                    {stack(Qt::Horizontal, {{showing_, 0}, {play_, 0}, {scan_, 1}}, 2), 0}}));
-    movie_.setInterval(70);
-    connect(&movie_, &QTimer::timeout, this, [this] { goToScan((scan_->value() + 1) % (scan_->maximum() + 1)); });
+    play_->setObjectName("play");
+    connect(&movie_, &QTimer::timeout, this, [this] {
+        if (showing_->currentIndex() < FirstRegistration) {
+            goToScan((scan_->value() + 1) % (scan_->maximum() + 1));
+            return;
+        }
+        showsTarget_ = !showsTarget_;
+        showInViewer();
+    });
     connect(play_, &QPushButton::toggled, this, [this](bool playing) {
         playing ? movie_.start() : movie_.stop();
+        showsTarget_ = false;
         invalidate();
     });
     connect(scan_, &QSlider::valueChanged, this, &QualityPanel::goToScan);
@@ -52,11 +63,13 @@ void QualityPanel::refresh(const Analysis& analysis, const ThresholdedMap& /*sho
     const auto* runs = analysis.part<PreparedRuns>();
     setEnabled(runs != nullptr);
     const auto checks = checksOf(analysis);
-    const bool showsFailure = !checks.empty() && !checks.back()->good && showing_->currentIndex() == Map;
-    const int chosen =
-        showsFailure ? FirstRegistration + static_cast<int>(checks.size()) - 1 : showing_->currentIndex();
+    const auto* anatomy = analysis.part<Anatomy>();
+    const RegistrationCheck* failed = anatomy != nullptr ? anatomy->failed() : nullptr;
+    const int chosen = failed != nullptr && showing_->currentIndex() == Map
+                           ? FirstRegistration + static_cast<int>(failed - checks.data())
+                           : showing_->currentIndex();
     while (showing_->count() > FirstRegistration) showing_->removeItem(FirstRegistration);
-    for (const RegistrationCheck* check : checks) showing_->addItem("Check: " + text(check->title));
+    for (const RegistrationCheck& check : checks) showing_->addItem(QString("Check: ") + titleOf(check.link));
     showing_->setCurrentIndex(chosen < showing_->count() ? chosen : Map);
     carpet_->display(runs != nullptr ? carpetPicture(*runs->quality) : Picture(), {}, "voxels by scans");
     if (runs != nullptr) plot(*runs);
@@ -104,11 +117,11 @@ std::optional<Scene> QualityPanel::scanScene(const PreparedRuns& runs, bool real
     for (std::size_t run = 0; run < runs.count(); scan -= runs.selections[run++].scans) {
         if (scan >= runs.selections[run].scans) continue;
         const Volumes& volumes = realigned ? runs.resampled[run] : runs.acquired[run];
-        const Image image{volumes.geometry, volumes.scans.readRow(scan)};
         // All scans share one range, and each lies where the scanner had it, so that changes and motion show.
         Layer layer = Layer::of("Scan", runs.mask->mean);
         const Space& common = runs.mask->domain.geometry.space;
-        layer.image = std::make_shared<const Image>(image.placedBy(Mapping::byHeaders(image.geometry.space, common)));
+        layer.image = std::make_shared<const Image>(volumes.geometry, volumes.scans.readRow(scan));
+        layer.fromScene = Mapping::byHeaders(common, volumes.geometry.space);
         return Scene{.layers = {layer}, .space = common};
     }
     return std::nullopt;
@@ -117,10 +130,13 @@ std::optional<Scene> QualityPanel::scanScene(const PreparedRuns& runs, bool real
 // A scene of the runs is drawn in the map's space, so that the cursor stays on the same anatomy.
 void QualityPanel::placeWithMap(Scene& scene) const {
     const Mapping& toData = session_.shown()->toData;
-    if (scene.space != toData.to()) return;
+    // Beside a native map, a check against the template is drawn where the runs have that anatomy.
+    const auto& toMni = session_.shown()->toMni;
+    const Mapping& toScene = toMni && scene.space == toMni->to() ? *toMni : toData;
+    if (scene.space != toScene.to()) return;
     scene.brain = view_.ownScene().brain;
-    scene.space = toData.from();
-    for (Layer& layer : scene.layers) layer.fromScene = toData;
+    for (Layer& layer : scene.layers) layer.fromScene = toScene.then(layer.fromScene.value_or(Mapping(scene.space)));
+    scene.space = toScene.from();
 }
 
 void QualityPanel::showInViewer() {
@@ -141,13 +157,15 @@ void QualityPanel::showInViewer() {
                     .arg(scan_->value())
                     .arg(chosen == After && runs->motion->applied() ? "realigned" : "as acquired");
     } else if (chosen >= FirstRegistration && chosen - FirstRegistration < std::ssize(checksOf(*runs))) {
-        const RegistrationCheck& check = *checksOf(*runs)[chosen - FirstRegistration];
-        scene = sceneOf(check);
-        title = QString("%1: phase agreement %2, %3")
-                    .arg(text(check.title))
-                    .arg(check.agreement, 0, 'f', 2)
-                    .arg(check.good ? "good" : "too poor");
+        const RegistrationCheck& check = checksOf(*runs)[chosen - FirstRegistration];
+        scene = sceneOf(check, showsTarget_);
+        title = QString("%1: %2, %3")
+                    .arg(titleOf(check.link), text(figuresOf(check.match)), check.isGood() ? "good" : "too poor");
     }
+    play_->setText(chosen >= FirstRegistration ? "Flicker" : "Play");
+    if (const int wanted = chosen >= FirstRegistration ? flickerMilliseconds : scanMilliseconds;
+        movie_.interval() != wanted)
+        movie_.setInterval(wanted);
     if (scene) placeWithMap(*scene);
     view_.preview(title, scene);
 }

@@ -36,6 +36,7 @@ private:
     QPushButton* play_;
     QSlider* scan_;
     QTimer movie_;
+    bool showsTarget_ = false; ///< If so, a flickering check is at its second image.
 };
 
 } // namespace boldscope::gui

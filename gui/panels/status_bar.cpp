@@ -28,7 +28,12 @@ std::string readout(const ThresholdedMap& shown, const Position& cursor) {
             line += fmt::format("    score {:.1f} at width {}", shown.search->transients.score[slot],
                                 shown.search->transients.scans[slot]);
     }
-    return shown.atlas ? line + "    " + shown.atlas->regionAt(cursor) : line;
+    if (shown.toMni) {
+        const Point inMni = (*shown.toMni)(cursor).millimetres;
+        line +=
+            fmt::format("    MNI {}, {}, {}", std::lround(inMni.x()), std::lround(inMni.y()), std::lround(inMni.z()));
+    }
+    return shown.atlas ? line + "    " + shown.regionAt(cursor) : line;
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "app/simulation/simulation.hpp"
 #include "compute/preprocess/brain_mask.hpp"
 #include "compute/registration/coregistration.hpp"
+#include "compute/registration/starts.hpp"
 #include "tests/app/workspace.hpp"
 
 #include <csignal>
@@ -233,7 +234,7 @@ TEST_F(Workspace, ASimulatedStudyGoesThroughBothLevelsDespiteOneBadSubject) {
     ASSERT_EQ(cli({"bids", path("raw"), path("out"), "group"}).status, 0);
     const Image effect = readImage(fileEnding("out/group", "mean_stat-effect_statmap.nii.gz"));
     EXPECT_TRUE(effect.geometry.space.isMni());
-    EXPECT_EQ(Atlas::standard(unrecorded)->regionAt({peakOf(effect), effect.geometry.space}), "Precentral_L");
+    EXPECT_EQ(Atlas::installed(unrecorded)->regionAt({peakOf(effect), effect.geometry.space}), "Left precentral gyrus");
 }
 
 TEST_F(Workspace, PermutationsRunInMniSpaceAndAHandMadeStartIsUsed) {
@@ -251,7 +252,7 @@ TEST_F(Workspace, PermutationsRunInMniSpaceAndAHandMadeStartIsUsed) {
     const ThresholdedMap& map = results->maps[0];
     const TextTable clusters = shortClusterTable(map, 1);
     EXPECT_EQ(clusters.at(1).at(6), "0.01");
-    EXPECT_EQ(clusters.at(1).at(7), "Precentral_L");
+    EXPECT_EQ(clusters.at(1).at(7), "Left precentral gyrus");
     const Position peak = map.domain->positionOf(map.thresholded->clusters[0].peaks[0]);
     EXPECT_THROW(results->mask->domain.slotAt(peak), SpaceMismatch);
     EXPECT_GE(results->mask->domain.slotAt(map.toData(peak)), 0);
@@ -270,16 +271,17 @@ TEST(Registration, RecoversAHeadFromFarAwayAndFlagsAnImageThatIsNone) {
     t1.geometry.toWorld = moved * t1.geometry.toWorld;
     const auto backend = chooseBackend({}).backend;
     const Coregistration options{.ignorePolarity = true};
-    const Alignment found = coregister(*backend, *mean, brainMask(*mean), t1, options);
-    EXPECT_TRUE(isGoodFit(found, options));
+    const Match found = coregister(*backend, *mean, brainMask(*mean), t1, options);
+    EXPECT_EQ(found.flaw, Flaw::None);
     for (const Point& offset : {Point(50, 0, 0), Point(0, -60, 30)}) {
         EXPECT_LT(((found.transform.matrix() - moved.matrix()) * Point(mean->geometry.centre() + offset).homogeneous())
                       .norm(),
                   0.5);
     }
     std::ranges::shuffle(t1.values, std::mt19937(1));
-    EXPECT_FALSE(isGoodFit(coregister(*backend, *mean, brainMask(*mean), t1, options), options));
-    EXPECT_TRUE(mentions(formatItkTransform(Transform(Eigen::Translation3d(1, 2, 3))), " 1 -1 -2 3\n"));
+    EXPECT_NE(coregister(*backend, *mean, brainMask(*mean), t1, options).flaw, Flaw::None);
+    EXPECT_TRUE(
+        mentions(formatItkTransform({}, {{}, {}, Transform(Eigen::Translation3d(1, 2, 3))}, {}), " 1 -1 -2 3\n"));
 }
 
 } // namespace

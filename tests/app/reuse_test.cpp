@@ -147,6 +147,14 @@ protected:
                      });
                  }},
                 {"t1", [this](int variant) { writeImage("t1.nii", head(1, 2 + variant)); }},
+                {"lesion",
+                 [this](int variant) {
+                     const Geometry grid = head(1, 0).geometry;
+                     const auto isHurt = [&](int voxel) {
+                         return (grid.worldOf(voxel) - Point(25, 0, 0)).norm() < 12 + 8 * variant;
+                     };
+                     writeImage("lesion.nii", Domain::where(grid, isHurt).filled());
+                 }},
                 {"template",
                  [this](int variant) {
                      writeImage("template.nii", head(1.08, variant));
@@ -222,10 +230,11 @@ protected:
             {"slice-timing", "off", base, resample},
             {"reference-time", "0", base, resample},
             {"fwhm", "8", base, "smooth fit contrast threshold"},
-            {"anat", path("template.nii"), normalised(), registers},
+            {"anat", path("template.nii"), normalised(), "normalise " + registers},
             {"anat-start", "0,3,0,0,0,2", normalised(), registers},
             {"space", "native", normalised(), "threshold"},
-            {"template", path("larger.nii"), normalised(), registers},
+            {"template", path("larger.nii"), normalised(), "normalise " + registers},
+            {"lesion", path("lesion.nii"), normalised(), "normalise " + registers},
             {"resolution", "5", normalised(), registers},
             {"atlas", "", normalised(), "threshold"},
             {"events", path("given.tsv"), base, refit},
@@ -289,6 +298,7 @@ TEST_F(Reuse, EveryFileHasAnEffectAndAnExportVouchesForWhatWasRead) {
                                                 {"table", with(plain(), {{"design", path("table.tsv")}})},
                                                 {"volume", with(plain(), {{"mask", path("volume.nii")}})},
                                                 {"t1", normalised()},
+                                                {"lesion", with(normalised(), {{"lesion", path("lesion.nii")}})},
                                                 {"template", normalised()},
                                                 {"atlas", normalised()},
                                                 {"atlas names", normalised()}};

@@ -210,7 +210,7 @@ TEST_F(Workspace, MasksAndLayersInMniSpaceGoThroughTheRegistration) {
     Layer layer{.image = std::make_shared<const Image>(readImage(file)), .file = file};
     layer.placeWith(*native, native->maps[0]);
     EXPECT_LT(
-        (brain.geometry.toWorld * layer.toVoxels(tested.geometry.space) * tested.bounds().center() - centre).norm(), 3);
+        (brain.geometry.toWorld * layer.toVoxels(tested.geometry.space)(tested.bounds().center()) - centre).norm(), 3);
     const auto unregistered = fresh(with(settings, {{"space", "native"}}));
     layer.placeWith(*unregistered, unregistered->maps[0]);
     EXPECT_TRUE(layer.isElsewhere);

@@ -1,7 +1,7 @@
 #include "compute/core/parallel.hpp"
 #include "compute/preprocess/survey.hpp"
-#include "compute/registration/coregistration.hpp"
 #include "compute/registration/motion.hpp"
+#include "compute/registration/starts.hpp"
 #include "tests/compute/every_backend.hpp"
 
 #include <complex>

@@ -1,5 +1,5 @@
-#include "compute/registration/coregistration.hpp"
 #include "compute/registration/normalisation.hpp"
+#include "compute/registration/starts.hpp"
 
 #include <gtest/gtest.h>
 #include <random>
@@ -30,7 +30,7 @@ TEST(Spaces, TwoAreNeverMixedWithoutTheMappingBetweenThem) {
     const Image t1{{.shape = {3, 1, 1}, .space = ofT1}, {10, 20, 30}};
     const Domain mask{{.shape = {3, 1, 1}, .space = ofRun}, {0, 1}};
     EXPECT_EQ(t1.onGrid(mask.geometry, runToT1).values, (std::vector<float>{20, 30, 0}));
-    EXPECT_EQ(t1.placedBy(runToT1.inverse()).onGrid(mask.geometry).values, (std::vector<float>{20, 30, 0}));
+    EXPECT_EQ(t1.interpolatedOn(mask.geometry, runToT1).values, (std::vector<float>{20, 30, 0}));
 
     EXPECT_THROW(t1.onGrid(mask.geometry), SpaceMismatch);
     EXPECT_THROW(t1.onGrid(mask.geometry, runToT1.inverse()), SpaceMismatch);

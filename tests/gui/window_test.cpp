@@ -310,6 +310,40 @@ TEST_F(Window, ACheckLeadsToItsControl) {
     EXPECT_EQ(find<QTabWidget>("bottom")->currentIndex(), 2);
 }
 
+TEST_F(Window, ARegistrationCanBeSeenByFlickerOnTheSubjectsT1AndByItsJacobian) {
+    const Path run = writeSimulation(simulate({{48, 48, 36}, 70, 2, true}), path("raw"), "01", false);
+    session().document.start(
+        settingsOf({run}, {{"anat", path("raw/sub-01/anat/sub-01_T1w.nii")}, {"space", "mni"}, {"contrast", "motor"}}));
+    settle();
+    const auto choose = [&](const char* control, const char* item) {
+        auto* box = find<QComboBox>(control);
+        box->setCurrentText(item);
+        ASSERT_EQ(box->currentText(), item);
+        Q_EMIT box->activated(box->currentIndex());
+        Q_EMIT box->textActivated(item);
+        settle();
+    };
+    for (const char* underlay : {"Jacobian, log2", "Subject's T1"}) {
+        const QImage before = slices().grab().toImage();
+        choose("underlay", underlay);
+        EXPECT_NE(slices().grab().toImage(), before);
+    }
+    choose("atlas", "brodmann");
+    EXPECT_TRUE(mentions(session().shown()->regionAt(view().cursor()), "Left Brodmann area"));
+    EXPECT_EQ(view().scene().layers[0].name, "Subject's T1");
+
+    auto* showing = find<QComboBox>("showing");
+    for (auto* tabs : window().findChildren<QTabWidget*>())
+        tabs->setCurrentWidget(tabs->indexOf(showing->parentWidget()) < 0 ? tabs->currentWidget()
+                                                                          : showing->parentWidget());
+    settle(200);
+    choose("showing", "Check: T1 to template");
+    EXPECT_EQ(view().scene().layers.at(1).name, "White matter");
+    const Shared<Image> first = view().scene().layers[0].image;
+    find<QAbstractButton>("play")->click();
+    EXPECT_TRUE(QTest::qWaitFor([&] { return view().scene().layers[0].image != first; }, 60000));
+}
+
 TEST_F(Window, AnyOrderOfOpeningChangingCancellingAndClosingEndsOnTheRightMap) {
     const QStringList files{
         text(writeRun("one")), text(writeRun("two", storageOrientations()[9], 2)), text(write("bad.nii", "no image")),

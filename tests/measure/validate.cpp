@@ -7,6 +7,7 @@
 #include "compute/preprocess/brain_mask.hpp"
 #include "compute/preprocess/smoothing.hpp"
 #include "compute/registration/coregistration.hpp"
+#include "compute/registration/starts.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -132,12 +133,12 @@ void plantedRegistrations(Index trials) {
         t1.geometry.toWorld = planted * t1.geometry.toWorld;
         const Domain brain = brainMask(epi);
         const Coregistration options{.ignorePolarity = true};
-        const Alignment found = coregister(*backend, epi, brain, t1, options);
+        const Match found = coregister(*backend, epi, brain, t1, options);
         double& error = errors.emplace_back();
         for (const int voxel : brain.voxels)
             error += (found.transform * epi.geometry.worldOf(voxel) - planted * epi.geometry.worldOf(voxel)).norm() /
                      static_cast<double>(brain.size());
-        unflagged += error > 0.5 && isGoodFit(found, options) ? 1 : 0;
+        unflagged += error > 0.5 && found.flaw == Flaw::None ? 1 : 0;
     }
     fmt::print("{} of {} within 0.5 mm; median {:.3f} mm, worst {:.3f} mm; {} misses not flagged\n",
                std::ranges::count_if(errors, [](double error) { return error <= 0.5; }), trials, quantile(errors, 0.5),

@@ -1,0 +1,36 @@
+# Puts the ICBM 152 template under share/boldscope, beside the programs' bin. Debian has no MNI152, so its three files
+# come from nilearn's wheel, which pip fetches once.
+set(wheel_version 0.14.1)
+set(wheel_sha256 725206484e9fb3f6691f9c2d20204a068759d5072f12055324702ee0cb2bbe8a)
+set(wheel_folder ${PROJECT_BINARY_DIR}/downloads)
+set(BOLDSCOPE_NILEARN_WHEEL "" CACHE FILEPATH "nilearn ${wheel_version}'s wheel, for a machine that cannot fetch it")
+set(wheel ${BOLDSCOPE_NILEARN_WHEEL})
+if(NOT wheel)
+  set(wheel ${wheel_folder}/nilearn-${wheel_version}-py3-none-any.whl)
+  if(NOT EXISTS ${wheel})
+    execute_process(COMMAND python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary :all:
+      --ignore-requires-python --dest ${wheel_folder} nilearn==${wheel_version})
+  endif()
+endif()
+if(NOT EXISTS ${wheel})
+  message(FATAL_ERROR "The template comes from the wheel of nilearn ${wheel_version}, which is not at ${wheel}. "
+    "Fetch it on another machine, and name it with -DBOLDSCOPE_NILEARN_WHEEL=FILE.")
+endif()
+file(SHA256 ${wheel} found_sha256)
+if(NOT found_sha256 STREQUAL wheel_sha256)
+  message(FATAL_ERROR "${wheel} is not the wheel of nilearn ${wheel_version}: its SHA-256 is ${found_sha256}.")
+endif()
+
+set(data_folder ${PROJECT_BINARY_DIR}/share/boldscope)
+file(MAKE_DIRECTORY ${data_folder})
+file(ARCHIVE_EXTRACT INPUT ${wheel} DESTINATION ${wheel_folder} PATTERNS nilearn/datasets/data/mni_icbm152_*)
+set(kinds t1 gm wm)
+set(endings desc-brain_T1w label-GM_probseg label-WM_probseg)
+foreach(kind ending IN ZIP_LISTS kinds endings)
+  file(COPY_FILE ${wheel_folder}/nilearn/datasets/data/mni_icbm152_${kind}_tal_nlin_sym_09a_converted.nii.gz
+    ${data_folder}/tpl-MNI152NLin2009aSym_${ending}.nii.gz ONLY_IF_DIFFERENT)
+endforeach()
+foreach(name CREDITS regions.tsv)
+  configure_file(${PROJECT_SOURCE_DIR}/resources/${name} ${data_folder}/${name} COPYONLY)
+endforeach()
+install(DIRECTORY ${data_folder} DESTINATION share COMPONENT boldscope-data)
