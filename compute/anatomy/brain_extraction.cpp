@@ -30,12 +30,12 @@ bool hasScalp(const Image& t1, const Domain& inBrain, const Domain& withShell, c
 /// Returns the model's brain with a soft edge a little outside it. What is cut off here is lost to the later fit, which
 /// can ignore a rim of dura.
 Image generousMask(Backend& backend, const ModelHead& model, const Domain& around) {
-    constexpr double edgeFwhmMm = 5;
+    constexpr double edgeFwhmMm = 7;
     Image mask = model.brain.onGrid(around.geometry);
     for (float& value : mask.values) value = value > 0 ? 1 : 0;
     const Smoother smoother(backend, around, Point::Constant(edgeFwhmMm));
     mask = around.unpack(backend.downloadRow(smoother.fromVolumes(backend.upload(mask.values))));
-    for (float& value : mask.values) value = std::clamp(3 * value - 0.3F, 0.F, 1.F);
+    for (float& value : mask.values) value = std::clamp(5 * value - 0.25F, 0.F, 1.F);
     return mask;
 }
 
@@ -44,8 +44,8 @@ Image generousMask(Backend& backend, const ModelHead& model, const Domain& aroun
 ExtractedBrain extractBrain(Backend& backend, const Image& t1, const ModelHead& model) {
     // Heads are warped only as closely as their outlines need. One person's folds say nothing of another's.
     static constexpr std::array levels{
-        WarpLevel{.spacingMm = 4, .iterations = 40, .diffusion = 0.12F, .stiffness = 0.1F},
-        WarpLevel{.spacingMm = 2, .iterations = 25, .forceSigma = 3, .diffusion = 0.16F, .stiffness = 0.1F}};
+        WarpLevel{.spacingMm = 4, .iterations = 40},
+        WarpLevel{.spacingMm = 2, .iterations = 25, .forceSigma = 2, .diffusion = 0.12F}};
     constexpr int shellSteps = 6;
     // The box is cut out at full resolution below, but all that finds it can work on larger voxels.
     const Volumes reduced = shrunk(backend, {t1.geometry, backend.upload(t1.values)}, 1.7);

@@ -10,6 +10,10 @@ constexpr int segmentVoxels = 16;
 /// No filter reaches farther than this many voxels.
 constexpr int mostFilterRadius = 6;
 
+/// A volume's outermost voxels are trusted this far beyond its edge, so that the windows of those just inside are
+/// whole.
+constexpr float edgeReachVoxels = 3;
+
 /// The part of a grid that kernels work on. They write nothing else, and check no bounds when they read neighbours.
 /// So each segment must lie at least `mostFilterRadius` slices from both ends of the grid.
 struct Segments {
@@ -39,7 +43,8 @@ struct SampleWarped {
     float map[12]; ///< This is the 3 × 4 matrix from the grid's voxels to those of the volumes.
     In field;      ///< It is optional.
     float gain = 1;
-    /// A larger result from beyond the edge becomes NaN, since there the edge has cut through tissue.
+    /// A larger result from further than `edgeReachVoxels` beyond the edge becomes NaN, since there the edge has cut
+    /// through tissue.
     float mostBeyondEdge = 3e38F;
     Segments part;
     Out sampled;

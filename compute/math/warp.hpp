@@ -78,7 +78,7 @@ template <class F> BOLDSCOPE_SHARED void apply(const SampleWarped& k, Index item
         const F below = lines[0] + share[1] * (lines[1] - lines[0]);
         const F above = lines[2] + share[1] * (lines[3] - lines[2]);
         const F value = F(k.gain) * (below + share[2] * (above - below));
-        const F most = select(beyond > F(0.5F), F(k.mostBeyondEdge), F(INFINITY));
+        const F most = select(beyond > F(edgeReachVoxels), F(k.mostBeyondEdge), F(INFINITY));
         put(k.sampled, row, voxel, select(value > most, F(NAN), value));
     }
 }
