@@ -82,7 +82,7 @@ std::string Atlas::regionAt(const Position& position) const {
         label = static_cast<int>(std::lround(labels_.values[voxel]));
     }
     if (label == 0) return {};
-    const std::string name = names_.contains(label) ? names_.at(label) : fmt::format("label {}", label);
+    std::string name = names_.contains(label) ? names_.at(label) : fmt::format("label {}", label);
     if (!hasOneLabelForBothSides_) return name;
     return (std::abs(world.x()) < 0.5 ? "Midline " : (world.x() < 0 ? "Left " : "Right ")) + name;
 }

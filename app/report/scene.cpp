@@ -42,7 +42,7 @@ Layer jacobianLayer(const Warp& warp, const Domain& brain) {
     });
     return {.name = "Jacobian, log2",
             .image = std::make_shared<const Image>(brain.unpack(doublings)),
-            .colours = "diverging",
+
             .low = -mostDoublings,
             .high = mostDoublings};
 }

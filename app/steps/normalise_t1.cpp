@@ -3,7 +3,6 @@
 #include "app/io/nifti.hpp"
 #include "compute/anatomy/noisy_air.hpp"
 #include "compute/core/error.hpp"
-#include "compute/registration/motion.hpp"
 
 namespace boldscope {
 
@@ -19,8 +18,7 @@ ParameterTable ReadT1::table() {
 T1 ReadT1::operator()(StepContext& context, HeaderForm form) const {
     return withParameter("anat", [&] {
         T1 t1{readHeader(context.sources(), file, form), readImage(context.sources(), file, form)};
-        if (!t1.image.geometry.space.isOriented())
-            refuse("{}: its orientation is unknown, so left and right could be swapped", file);
+        if (const auto reason = whyNotAnatomical(t1.image.geometry)) refuse("{}: {}", file, *reason);
         if (blankNoisyAir(t1.image))
             context.facts().push_back({"Air in the T1", "blanked", "it is noise as bright as tissue, as in MP2RAGE"});
         const Shape shape = t1.image.geometry.shape;

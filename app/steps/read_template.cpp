@@ -44,6 +44,14 @@ Shared<Image> brainOfTemplate(StepContext& context, const Path& file, HeaderForm
 
 } // namespace
 
+std::optional<std::string> whyNotAnatomical(const Geometry& grid) {
+    constexpr double widestMm = 1000;
+    if (!grid.space.isOriented()) return "its orientation is unknown, so left and right could be swapped";
+    if (grid.voxelSize().cwiseProduct(grid.extent()).maxCoeff() > widestMm)
+        return "it is over a metre wide by its voxel sizes";
+    return std::nullopt;
+}
+
 ExtractedBrain brainIn(StepContext& context, const Image& t1) {
     const auto head = colinHead(context.sources());
     const auto brain = colinBrain(context.sources());
@@ -70,8 +78,7 @@ Template ReadTemplate::operator()(StepContext& context, HeaderForm form) const {
                         .header = readHeader(sources, path, own),
                         .isInstalled = file.empty()};
         Geometry& grid = result.header.geometry;
-        if (!grid.space.isOriented())
-            refuse("{}: its orientation is unknown, so left and right could be swapped", path.string());
+        if (const auto reason = whyNotAnatomical(grid)) refuse("{}: {}", path.string(), *reason);
         const bool isMni = named.empty() || worldCodeOf(path, grid) == WorldCode::Mni;
         grid.space = isMni ? Space::standard() : Space{.code = WorldCode::Template, .origin = named};
         result.brain = file.empty() ? standardBrain(sources) : brainOfTemplate(context, path, own, grid.space);

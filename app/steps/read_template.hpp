@@ -18,6 +18,9 @@ struct Template {
     bool isInstalled = false;
 };
 
+/// Returns why an image on this grid cannot be matched with anatomy whatever it holds, or nothing if it can.
+std::optional<std::string> whyNotAnatomical(const Geometry& grid);
+
 /// Finds the brain in a T1, with Colin 27 as the model of a head.
 ExtractedBrain brainIn(StepContext& context, const Image& t1);
 

@@ -30,7 +30,7 @@ Transform Nudge::about(const Point& centre) const {
 }
 
 void requireRegistrable(const Image& mean, const char* parameter) {
-    const auto reason = mean.geometry.space.isOriented() ? whyNotRegistrable(mean) : "its orientation is unknown";
+    const auto reason = whyNotAnatomical(mean.geometry).or_else([&] { return whyNotRegistrable(mean); });
     if (!reason) return;
     throw InputError("the run cannot be registered to anatomy: " + *reason +
                          ". In the window, Layers shows a T1 where its header puts it",

@@ -22,8 +22,9 @@ std::string causeOf(Link link, const Match& match) {
                "correct the orientation in the header";
     case Flaw::OddSize: return "the head would have to be stretched beyond any human size; check the voxel sizes";
     case Flaw::PartOfHead:
-        return fmt::format("the image holds only {:.0f}% of the brain; give a T1 of the whole head with --anat",
-                           100 * match.coverage);
+        return fmt::format(
+            "the image holds only {:.0f}% of the brain; check its voxel sizes, or give a T1 of the whole head",
+            100 * match.coverage);
     case Flaw::Folded: return "the warp folds; if the brain has a lesion, give its mask with --lesion";
     case Flaw::None: break;
     }

@@ -256,7 +256,7 @@ Match bestOf(Search& search, const Coregistration& options) {
     constexpr double sureAgreement = 0.4;
     constexpr double mostMotionMm = 10;
     constexpr double twinsMm = 1.5 * finestMm;
-    const Match byHeaders = search.follow({options.start.value_or(Transform::Identity())})[0];
+    Match byHeaders = search.follow({options.start.value_or(Transform::Identity())})[0];
     if (options.start || (std::abs(byHeaders.detail) > sureDetail && byHeaders.agreement > sureAgreement))
         return byHeaders;
 

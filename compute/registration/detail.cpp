@@ -15,6 +15,7 @@ DetailMatch::DetailMatch(Backend& backend, const Volumes& reference, const Domai
 
 Eigen::MatrixXf DetailMatch::detailOf(const Volumes& volumes, const std::vector<Transform>& transforms) const {
     const Index count = std::ssize(transforms);
+    if (inner_.size() == 0) return Eigen::MatrixXf::Zero(count, 1); // A very small brain has no inside to judge by.
     const auto sampled = backend_.download(
         Resampler::forFilters(backend_, volumes, std::vector<int>(count, 0), transforms, inner_.geometry));
     // A second row for each image says where it has data, so that the smoothing can leave out the rest.

@@ -136,6 +136,13 @@ TEST_P(EveryBackend, ASlabFindsItsPlaceByItsDetailAndOneWithoutAnyIsNotGuessed) 
     EXPECT_NE(match(0).flaw, Flaw::None);
 }
 
+TEST(Registrations, ABrainTooSmallToHaveAnInsideHasNoDetail) {
+    Image small = imageOf(3, [](const Point& at) { return brainAt(at, 200); });
+    Domain brain = within(small.geometry, 1);
+    brain.geometry.toWorld = small.geometry.toWorld = Eigen::Scaling(0.08) * small.geometry.toWorld;
+    EXPECT_EQ(coregister(*makeCpuBackend(), small, brain, small, {.ignorePolarity = true}).detail, 0);
+}
+
 TEST(Warps, AFoldIsSmoothedAwayAndTheRestIsLeftAlone) {
     const WarpField field{.grid = {{24, 24, 24}}, .shifts = hostBuffer(3, Index{24} * 24 * 24), .rim = 2};
     const auto middle = static_cast<int>(field.grid.shape.at(12, 12, 12));
