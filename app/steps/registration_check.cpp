@@ -48,6 +48,10 @@ std::string failureOf(Link link, const Match& match) {
 }
 
 Fact factOf(Link link, const Match& match) {
+    if (match.keptHeaders && match.flaw == Flaw::None) {
+        return {titleOf(link), "the slab has too little contrast to be registered, and stays where the headers put it",
+                figuresOf(match), true, "anat-start"};
+    }
     if (match.flaw == Flaw::None)
         return {titleOf(link), figuresOf(match), link == Link::RunToT1 ? "rigid" : "nonlinear"};
     return {titleOf(link), "not used, since " + causeOf(link, match),          figuresOf(match),

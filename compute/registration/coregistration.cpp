@@ -82,7 +82,7 @@ public:
     }
 
     /// Says whether the reference's brain is so thin that its middle says nothing of where it lies.
-    bool isSlab() const { return thicknessMm() < 90; }
+    bool isSlab() const { return !options_.affine && thicknessMm() < 90; }
 
     /// Returns the starts of a search that takes nothing from the headers but their axes.
     std::vector<Transform> starts() const {
@@ -123,6 +123,8 @@ public:
     /// Fits the borders of the tissues inside the brain alone, whose polarity is known by now, and keeps the result if
     /// their match gains by it. An EPI's outline is where its distortion and its loss of signal are worst.
     void polish(Match& match) const {
+        constexpr double leastDetail = 0.15;
+        if (options_.affine || std::abs(match.detail) < leastDetail) return;
         const Geometry& grid = inner_.geometry;
         const auto sampled = Resampler::forFilters(backend_, fixed_, {0}, {Transform::Identity()}, grid);
         const PhaseTarget target(
@@ -252,37 +254,44 @@ Flaw flawOf(const Match& match, const Coregistration& options) {
 
 /// Returns the best place. That which the headers lead to wins a close contest, since they are evidence too.
 Match bestOf(Search& search, const Coregistration& options) {
-    constexpr double sureDetail = 0.3;
     constexpr double sureAgreement = 0.4;
     constexpr double mostMotionMm = 10;
     constexpr double twinsMm = 1.5 * finestMm;
+    const auto hasSureDetail = [](const Match& match) { return std::abs(match.detail) > 0.3; };
     Match byHeaders = search.follow({options.start.value_or(Transform::Identity())})[0];
-    if (options.start || (std::abs(byHeaders.detail) > sureDetail && byHeaders.agreement > sureAgreement))
+    if (options.start || (hasSureDetail(byHeaders) && byHeaders.agreement > sureAgreement)) {
+        search.polish(byHeaders);
         return byHeaders;
+    }
 
     std::vector<Match> found = search.follow(search.starts());
     std::erase_if(found,
                   [&](const Match& match) { return search.distance(match.transform, byHeaders.transform) < twinsMm; });
     found.push_back(byHeaders);
     std::ranges::stable_sort(found, std::greater<>(), scoreOf);
-    const bool stayed = search.distance(byHeaders.transform, Transform::Identity()) < mostMotionMm;
+    Match best = found[0];
+    if (found.size() > 1 && scoreOf(best) > 0) best.rival = scoreOf(found[1]) / scoreOf(best);
+    const bool isClose = scoreOf(byHeaders) >= mostOfRival * scoreOf(best);
+    search.polish(best);
     // A slab's outline fits in many places, so only its detail can overrule the headers.
-    const bool isGuess = search.isSlab() && std::abs(found[0].detail) <= sureDetail;
-    if (stayed && (isGuess || scoreOf(byHeaders) >= mostOfRival * scoreOf(found[0]))) return byHeaders;
-    if (found.size() > 1 && scoreOf(found[0]) > 0) found[0].rival = scoreOf(found[1]) / scoreOf(found[0]);
-    if (isGuess) found[0].rival = 1;
-    return found[0];
+    const auto isGuess = [&](const Match& match) { return search.isSlab() && !hasSureDetail(match); };
+    if (search.distance(byHeaders.transform, Transform::Identity()) < mostMotionMm && (isClose || isGuess(best))) {
+        search.polish(byHeaders);
+        byHeaders.keptHeaders = isGuess(byHeaders);
+        if (byHeaders.keptHeaders) byHeaders.transform.setIdentity();
+        return byHeaders;
+    }
+    if (isGuess(best)) best.rival = 1;
+    return best;
 }
 
 } // namespace
 
 Match coregister(Backend& backend, const Image& reference, const Domain& brain, const Image& moving,
                  const Coregistration& options) {
-    constexpr double leastDetailToPolish = 0.15;
     Search search(backend, reference, brain, moving, options);
     Match match = bestOf(search, options);
     match.flaw = flawOf(match, options);
-    if (!options.affine && std::abs(match.detail) > leastDetailToPolish) search.polish(match);
     return match;
 }
 

@@ -30,10 +30,11 @@ enum class Flaw {
 struct Match {
     /// It takes a point's millimetres in the reference to those of the same anatomy in the moving image.
     Transform transform = Transform::Identity();
-    double agreement = 0; ///< See Alignment.
-    double detail = 0;    ///< See DetailMatch.
-    double rival = 0;     ///< The best other place scored this share of this one's score.
-    double coverage = 1;  ///< This share of the reference's brain lies in the moving image's field of view.
+    double agreement = 0;     ///< See Alignment.
+    double detail = 0;        ///< See DetailMatch.
+    double rival = 0;         ///< The best other place scored this share of this one's score.
+    double coverage = 1;      ///< This share of the reference's brain lies in the moving image's field of view.
+    bool keptHeaders = false; ///< If so, the headers roughly fit, and the images have too little detail to do better.
     Flaw flaw = Flaw::None;
 };
 
