@@ -102,6 +102,20 @@ void keepHalvesOfVersion1(Settings& settings) try {
     return; // The analysis will say what is wrong with its maps.
 }
 
+/// The template of version 1 was about half as bright as the present one, and a view holds the range it was shown in.
+std::string viewOfVersion1(Json view) {
+    constexpr double brightening = 2;
+    if (!view.contains("layers")) return view.dump();
+    for (Json& layer : view.at("layers")) {
+        if (!layer.is_object() || layer["name"] != "Template" || !layer["file"].is_string()) continue;
+        if (!layer["file"].get<std::string>().empty()) continue;
+        for (const char* end : {"low", "high"}) {
+            if (layer[end].is_number()) layer[end] = brightening * layer[end].get<double>();
+        }
+    }
+    return view.dump();
+}
+
 SavedAnalysis savedIn(const Json& json, const Path& folder) {
     const bool isVersion1 = json.at("format_version") == 1;
     if (!isVersion1 && json.at("format_version") != formatVersion) {
@@ -125,6 +139,8 @@ SavedAnalysis savedIn(const Json& json, const Path& folder) {
     for (const auto& [name, value] : json.at("settings").items())
         parameterNamed(name).write(saved.settings, textsIn(value));
     if (isVersion1) saved.outdatedMethods = outdatedSinceVersion1(saved.settings);
+    if (isVersion1 && json.contains("view") && saved.settings.of<ReadTemplate>().file.empty())
+        saved.view = viewOfVersion1(json.at("view"));
 
     std::map<std::string, std::string> moved;
     for (const SavedInput& input : savedInputsIn(json, folder)) {

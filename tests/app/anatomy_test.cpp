@@ -1,6 +1,7 @@
 #include "app/io/atlas.hpp"
 #include "app/io/gzip.hpp"
 #include "app/io/json.hpp"
+#include "app/report/manifest.hpp"
 #include "app/simulation/simulation.hpp"
 #include "compute/registration/starts.hpp"
 #include "tests/app/workspace.hpp"
@@ -120,6 +121,15 @@ TEST_F(Workspace, NativeMapsGetLabelsThroughAT1ThatIsNormalisedOnceForAllTasks) 
     const auto rows = splitList(readText(fileEnding("out/sub-01/task-more", "_clusters.tsv")), "\n");
     EXPECT_TRUE(mentions(rows.at(0), "mni_x\tmni_y\tmni_z"));
     EXPECT_TRUE(mentions(rows.at(1), "Left precentral gyrus"));
+}
+
+TEST_F(Workspace, AViewOfVersion1ShowsTheNewTemplateAsBrightAsTheOld) {
+    Json saved = Json::parse(readText(Path(BOLDSCOPE_TEST_DATA) / "saved-0.1.0/analysis.json"));
+    saved["view"] = Json::parse(R"({"layers": [{"name": "Template", "file": "", "low": 0, "high": 150},
+                                               {"name": "Template", "file": "own.nii", "low": 0, "high": 150}]})");
+    const Json layers = Json::parse(readManifest(write("analysis.json", saved.dump())).view).at("layers");
+    EXPECT_EQ(layers[0].at("high"), 300);
+    EXPECT_EQ(layers[1].at("high"), 150);
 }
 
 TEST_F(Workspace, EveryInstalledAtlasNamesEveryRegionInWords) {
