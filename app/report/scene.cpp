@@ -42,7 +42,6 @@ Layer jacobianLayer(const Warp& warp, const Domain& brain) {
     });
     return {.name = "Jacobian, log2",
             .image = std::make_shared<const Image>(brain.unpack(doublings)),
-
             .low = -mostDoublings,
             .high = mostDoublings};
 }
@@ -63,9 +62,10 @@ std::pair<const char*, PlacedImage> underlayOf(const Analysis& analysis, const T
 std::vector<Layer> ownUnderlays(const Analysis& analysis, const ThresholdedMap& result, const Domain& brain) {
     const auto* anatomy = analysis.part<Anatomy>();
     if (!result.isNormalised()) return {};
-    std::vector layers{anatomyLayer("Mean image", {analysis.mask->mean, result.toData}, brain.bounds())};
+    const Eigen::AlignedBox3d box = brain.bounds();
+    std::vector layers{anatomyLayer("Mean image", {analysis.mask->mean, result.toData}, box)};
     if (const auto& subject = anatomy->subject) {
-        layers.push_back(anatomyLayer("Subject's T1", {subject->image(), subject->fromTemplate()}, brain.bounds()));
+        layers.push_back(anatomyLayer("Subject's T1", {subject->image(), subject->fromTemplate()}, box));
         layers.push_back(jacobianLayer(*subject->fit->warp, brain));
     }
     return layers;

@@ -55,18 +55,8 @@ std::vector<Transform> headMotion(Index scans, const Point& centre, NormalDraws&
     return motion;
 }
 
-float sampleOrZero(const Image& image, const Point& inVoxels) {
-    const float value = image.sample(inVoxels);
-    return std::isnan(value) ? 0 : value;
-}
-
 Image seenOn(const Image& source, const Transform& toSource, const Geometry& grid) {
-    Image image{grid, std::vector<float>(grid.shape.voxels())};
-    const Transform map = source.geometry.toWorld.inverse() * toSource * grid.toWorld;
-    parallelFor(grid.shape.voxels(), [&](Index voxel) {
-        image.values[voxel] = sampleOrZero(source, map * grid.place(voxel).cast<double>());
-    });
-    return image;
+    return source.interpolatedOn(grid, {grid.space, source.geometry.space, toSource});
 }
 
 void addNoise(const Simulation& simulation, std::uint64_t seed) {
